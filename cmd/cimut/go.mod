@@ -1,0 +1,3 @@
+module cimut/cmd/cimut
+
+go 1.26.0

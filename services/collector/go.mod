@@ -1,0 +1,3 @@
+module cimut/services/collector
+
+go 1.26.0

@@ -1,0 +1,3 @@
+module cimut/services/dashboard
+
+go 1.26.0

@@ -1,0 +1,3 @@
+module cimut/services/injector
+
+go 1.26.0

@@ -1,0 +1,3 @@
+module cimut/services/restarter
+
+go 1.26.0

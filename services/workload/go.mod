@@ -1,0 +1,3 @@
+module cimut/services/workload
+
+go 1.26.0
