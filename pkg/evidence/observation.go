@@ -15,6 +15,8 @@ type Observation struct {
 	States []State   `json:"states,omitempty"`
 	// Logs holds the warnings, errors and tracebacks since the injection, grouped by signature.
 	Logs []LogGroup `json:"logs,omitempty"`
+	// LogGaps says which logs could not be read or kept in full, and why.
+	LogGaps []string `json:"log_gaps,omitempty"`
 	// Activation is nil where it cannot be known.
 	Activation *Activation `json:"activation,omitempty"`
 	// Findings is set for a survey.
