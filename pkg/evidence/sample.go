@@ -30,6 +30,8 @@ type ServiceSample struct {
 type ProcessSample struct {
 	PID    int `json:"pid"`
 	Parent int `json:"parent,omitempty"`
+	// Forked is when a worker began: a child of the main process that runs the same program. It is zero for other processes.
+	Forked time.Time `json:"forked,omitzero"`
 	Load
 }
 
