@@ -1,0 +1,74 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"cimut/pkg/plan"
+)
+
+const (
+	cachedPlans = 8
+	planTimeout = time.Minute
+)
+
+// planCache keeps the plans fetched last. A plan never changes.
+type planCache struct {
+	mutex sync.Mutex
+	plans []*plan.Plan
+}
+
+func (c *planCache) get(run string) *plan.Plan {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if i := slices.IndexFunc(c.plans, func(p *plan.Plan) bool { return p.Run == run }); i >= 0 {
+		return c.plans[i]
+	}
+	return nil
+}
+
+func (c *planCache) add(p *plan.Plan) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.plans = append([]*plan.Plan{p}, c.plans[:min(len(c.plans), cachedPlans-1)]...)
+}
+
+// Plan returns a run's plan, which the caller must not change.
+func (b *Bus) Plan(ctx context.Context, run string) (*plan.Plan, error) {
+	if p := b.plans.get(run); p != nil {
+		return p, nil
+	}
+	p := &plan.Plan{}
+	err := b.retryWithin(ctx, planTimeout, func(ctx context.Context) error {
+		data, err := b.objects.GetBytes(ctx, run)
+		if errors.Is(err, jetstream.ErrObjectNotFound) {
+			return ErrNoRun
+		} else if err != nil {
+			return err
+		}
+		return json.Unmarshal(data, p)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the plan of run %s: %w", run, err)
+	}
+	b.plans.add(p)
+	return p, nil
+}
+
+func (b *Bus) putPlan(ctx context.Context, p *plan.Plan) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return b.retryWithin(ctx, planTimeout, func(ctx context.Context) error {
+		_, err := b.objects.PutBytes(ctx, p.Run, data)
+		return err
+	})
+}
