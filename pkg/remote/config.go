@@ -12,4 +12,10 @@ type Config struct {
 	PasswordEnv  string `json:"password_env,omitempty"`
 	// Sudo does as root what needs root.
 	Sudo bool `json:"sudo,omitempty"`
+	// SudoPasswordFile holds the password for sudo, if that is not the login's.
+	SudoPasswordFile string `json:"sudo_password_file,omitempty"`
+	// PassphraseFile holds the passphrase of the private key.
+	PassphraseFile string `json:"passphrase_file,omitempty"`
+	// SFTPServer is the host's sftp-server program, for Sudo. The usual places are tried without it.
+	SFTPServer string `json:"sftp_server,omitempty"`
 }
