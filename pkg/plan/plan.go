@@ -53,6 +53,10 @@ type Service struct {
 	Ports []string `json:"ports,omitempty"`
 	// Program is its main process's command name, such as nova-compute.
 	Program string `json:"program,omitempty"`
+	// Executable is the file that its main process ran, which tells its workers from what it merely launched.
+	Executable string `json:"executable,omitempty"`
+	// Links is the number of its connections to a message queue.
+	Links int `json:"links,omitempty"`
 }
 
 // Fault is a fault found in its files.
