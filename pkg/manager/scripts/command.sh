@@ -1,0 +1,48 @@
+# shellcheck shell=sh disable=SC2154
+# What the other scripts need to know about services run by the user's commands, pid_command and restart_command.
+
+report() { # NAME...
+  for name; do
+    pid=$(pid_command "$name" 2>/dev/null </dev/null)
+    pid=${pid#"${pid%%[![:space:]]*}"}
+    pid=${pid%%[!0-9]*}
+    stat=
+    { read -r stat <"/proc/${pid:-0}/stat"; } 2>/dev/null
+    printf '%s %s %s\n' "$name" "${pid:-0}" "$stat"
+  done
+}
+
+# Turns a report into one line per process, NAME:PID. A service is its main process, that one's descendants,
+# and the group or session that it leads, which outlives it.
+members() {
+  { cat; echo; cat /proc/[0-9]*/stat 2>/dev/null; } | awk '
+    !NF { listed = 1; next }
+    !listed { if ($2 > 1) service[$2] = $1; next }
+    { pid = $1; sub(/.*\) /, ""); parent[pid] = $2; group[pid] = $3; session[pid] = $4 }
+    END {
+      for (pid in parent) {
+        for (p = pid; p in parent && !(p in service); p = parent[p]) continue
+        if (!(p in service)) p = group[pid] in service ? group[pid] : session[pid]
+        if (p in service) print service[p] ":" pid
+      }
+    }'
+}
+
+main_pid() { cut -d' ' -f2; }
+
+# Succeeds if a start was made, however it ended. The command gets no pipe of ours, which a daemon would hold open.
+relaunch() { # NAME
+  restart_command "$1" </dev/null >/dev/null 2>&1
+  status=$?
+  # A command may return before the old process has gone.
+  while [ "$status" = 0 ] && unchanged "$1" && in_grace; do pause; done
+  if unchanged "$1"; then
+    echo "$1 was not restarted: services.commands.restart exited with $status, and process ${main%:*} still runs" >&2
+    return 1
+  elif [ "$status" = 126 ] || [ "$status" = 127 ]; then
+    echo "$1 was not restarted: services.commands.restart cannot be run (exit $status)" >&2
+    return 1
+  fi
+}
+
+unchanged() { alive "$main" && [ "$(report "$1" | main_pid)" = "${main%:*}" ]; }
