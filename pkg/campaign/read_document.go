@@ -1,0 +1,170 @@
+package campaign
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on what a campaign and its fault files may hold.
+const (
+	MaxFileSize = 48 << 20
+	MaxFaults   = 100_000
+	maxNesting  = 32
+	// maxAliasedSize bounds what aliases add to a file, counting each value as its length plus valueSize.
+	maxAliasedSize = 16 << 20
+	valueSize      = 16
+)
+
+func fileProblem(path string, line int, format string, args ...any) Problems {
+	return Problems{{Place{path, line}, Problem{Cause: fmt.Sprintf(format, args...)}}}
+}
+
+// readText returns a file without its byte order mark, in UTF-8 if it had one.
+func readText(path string) ([]byte, Problems) {
+	file, err := os.Open(path)
+	var text []byte
+	if err == nil {
+		defer file.Close()
+		text, err = io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	}
+	if len(text) > MaxFileSize {
+		return nil, fileProblem(path, 0, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return nil, fileProblem(path, 0, "cannot be read: %v", err)
+	}
+	return text, nil
+}
+
+// readDocument parses a YAML or JSON file within the limits.
+func readDocument(path string) (*yaml.Node, Problems) {
+	text, problems := readText(path)
+	if problems != nil {
+		return nil, problems
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) {
+			return nil, fileProblem(path, number, "this line is not UTF-8: save the file as UTF-8")
+		}
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, fileProblem(path, 0, "the file is empty")
+	}
+	if strings.EqualFold(filepath.Ext(path), ".json") || json.Valid(text) {
+		return parseJSON(path, text)
+	}
+	return parseYAML(path, text)
+}
+
+var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func parseYAML(path string, text []byte) (*yaml.Node, Problems) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, fileProblem(path, 0, "the file is empty")
+		case errors.Is(err, io.EOF):
+			return root, checkLimits(path, root)
+		case err != nil:
+			line, _ := strconv.Atoi(yamlErrorPrefix.ReplaceAllString(yamlErrorPrefix.FindString(err.Error()), "$1"))
+			return nil, fileProblem(path, line, "not valid YAML: %s (indent with spaces, and quote text that holds any of : # { [ * @)",
+				yamlErrorPrefix.ReplaceAllString(err.Error(), ""))
+		case isBlank(document.Content[0]):
+		case root != nil:
+			return nil, fileProblem(path, document.Line, "a second YAML document starts here: a file holds only one")
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+// checkLimits walks the document as decoding will, through its aliases, and so also ends an alias that holds itself.
+func checkLimits(path string, root *yaml.Node) Problems {
+	aliased := 0
+	var walk func(node *yaml.Node, depth int, via *yaml.Node) Problems
+	walk = func(node *yaml.Node, depth int, via *yaml.Node) Problems {
+		if depth > maxNesting {
+			return fileProblem(path, node.Line, "nested deeper than the limit of %d levels", maxNesting)
+		}
+		if node.Kind == yaml.AliasNode {
+			via, node = node, node.Alias
+		}
+		if via != nil {
+			if aliased += valueSize + len(node.Value); aliased > maxAliasedSize {
+				return fileProblem(path, via.Line, "aliases expand to more than the limit of %d MiB", maxAliasedSize>>20)
+			}
+		}
+		for _, child := range node.Content {
+			if problems := walk(child, depth+1, via); problems != nil {
+				return problems
+			}
+		}
+		return nil
+	}
+	return walk(root, 0, nil)
+}
+
+// parseJSON exists because YAML parsers refuse some JSON, such as escaped surrogate pairs.
+func parseJSON(path string, text []byte) (*yaml.Node, Problems) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		return nil, fileProblem(path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), "not valid JSON: %v", syntax)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	line, counted := 1, int64(0)
+	var next func() *yaml.Node
+	next = func() *yaml.Node {
+		token, _ := decoder.Token() // The text is valid.
+		line += bytes.Count(text[counted:decoder.InputOffset()], []byte("\n"))
+		counted = decoder.InputOffset()
+		node := &yaml.Node{Kind: yaml.ScalarNode, Line: line}
+		switch token := token.(type) {
+		case nil:
+		case string:
+			node.Value, node.Style = token, yaml.DoubleQuotedStyle
+		case json.Delim:
+			if node.Kind = yaml.SequenceNode; token == '{' {
+				node.Kind = yaml.MappingNode
+			}
+			for decoder.More() {
+				node.Content = append(node.Content, next())
+			}
+			_, _ = decoder.Token()
+		default:
+			node.Value = fmt.Sprint(token)
+		}
+		return node
+	}
+	root := next()
+	return root, checkLimits(path, root)
+}
+
+// isBlank reports whether nothing at all was written for a value.
+func isBlank(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.Value == "" && node.Style == 0
+}
