@@ -9,6 +9,10 @@ type Target struct {
 	Cloud string `json:"cloud,omitempty"`
 	// CloudsFile is the clouds.yaml that holds it. Unset means the usual places.
 	CloudsFile string `json:"clouds_file,omitempty"`
+	// Region overrides the cloud's region.
+	Region string `json:"region,omitempty"`
+	// ViaSSH sends the cloud's API calls and the HTTP steps through the first host.
+	ViaSSH bool `json:"via_ssh,omitempty"`
 	// Shared accepts a cloud that has other people's servers.
 	Shared bool `json:"shared,omitempty"`
 	// Vars are this target's values for {name} in the workload's steps.
