@@ -44,6 +44,7 @@ var Placeholder = regexp.MustCompile(`\{\{\w+\}\}|\$?\{[A-Za-z_]\w*\}`)
 
 var (
 	valueNamePattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	urlOriginPattern = regexp.MustCompile(`^([^/?#]*://)?[^/?#]*`)
 	httpTokenPattern = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 )
 
@@ -65,15 +66,22 @@ func (s HTTPStep) Uses() []string {
 func (w Workload) ProblemsOn(target Target) []Problem {
 	var problems workloadProblems
 	known := slices.AppendSeq(slices.Clone(BuiltInValues), maps.Keys(target.Vars))
+	var saved []string
 	for i, step := range w.HTTP {
 		for _, name := range step.Uses() {
-			if !slices.Contains(known, name) {
+			if !slices.Contains(known, name) && !slices.Contains(saved, name) {
 				problems.add(fmt.Sprintf("http[%d]", i),
 					"{%s} is not among the vars of target %s, and no earlier step saves it; write {{%s}} for the text itself",
 					name, target.Name, name)
 			}
 		}
-		known = slices.AppendSeq(known, maps.Keys(step.Save))
+		for _, name := range (HTTPStep{URL: urlOriginPattern.FindString(step.URL)}).Uses() {
+			if slices.Contains(saved, name) {
+				problems.add(fmt.Sprintf("http[%d].url", i),
+					"{%s} comes from an answer, so it may stand in the path or query but not choose the host", name)
+			}
+		}
+		saved = slices.AppendSeq(saved, maps.Keys(step.Save))
 	}
 	return problems
 }

@@ -1,0 +1,116 @@
+// Package workload is the service that uses the system under test, sweeps what that leaves, and proves health.
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"cimut/pkg/bus"
+	"cimut/pkg/cloud"
+	"cimut/pkg/daemon"
+	"cimut/pkg/event"
+	"cimut/pkg/evidence"
+	"cimut/pkg/plan"
+	"cimut/pkg/remote"
+)
+
+const defaultMaxClients = 64
+
+// Options are the service's own settings.
+type Options struct {
+	// MaxClients is how many clients this worker runs at once. Unset means 64.
+	MaxClients int
+}
+
+// Flags declares the options.
+func (o *Options) Flags(flags *pflag.FlagSet) {
+	flags.IntVar(&o.MaxClients, "max-clients", defaultMaxClients, "how many clients this worker runs at once; the rest wait their turn")
+}
+
+type worker struct {
+	env  daemon.Env
+	name string
+	// seats bounds the clients that are in a pass, over all targets.
+	seats    *semaphore.Weighted
+	sessions sessions
+}
+
+func newWorker(env daemon.Env, options Options) *worker {
+	host, _ := os.Hostname()
+	return &worker{
+		env: env, name: fmt.Sprintf("%s/%d", host, os.Getpid()),
+		seats: semaphore.NewWeighted(int64(cmp.Or(options.MaxClients, defaultMaxClients))),
+	}
+}
+
+// Run answers restarted, offered and recovered until ctx ends.
+func Run(ctx context.Context, env daemon.Env, options Options) error {
+	if options.MaxClients < 0 {
+		return fmt.Errorf("--max-clients is %d; it must be at least 1", options.MaxClients)
+	}
+	w := newWorker(env, options)
+	group, ctx := errgroup.WithContext(ctx)
+	for kind, handle := range map[event.Kind]bus.Handler{event.Restarted: w.offer, event.Offered: w.exercise, event.Recovered: w.check} {
+		group.Go(func() error {
+			return env.Bus.Answer(ctx, kind, func(ctx context.Context, job bus.Job) ([]event.Event, error) {
+				events, err := handle(ctx, job)
+				if errors.Is(err, cloud.ErrRefused) {
+					err = refusedLogin{err}
+				}
+				return events, err
+			})
+		})
+	}
+	return group.Wait()
+}
+
+// refusedLogin gives a refusal by Keystone the same cause as one by sshd: if it recurs only under one fault, it is that fault's effect.
+type refusedLogin struct{ error }
+
+func (refusedLogin) Is(target error) bool { return target == remote.ErrUnreachable }
+
+// offer splits the clients over the workers that are present.
+func (w *worker) offer(ctx context.Context, job bus.Job) ([]event.Event, error) {
+	clients, shares := max(1, job.Plan.Campaign.Workload.Clients), 1
+	if job.Record.Experiment.Kind == evidence.Recovery {
+		clients = 0
+	}
+	if clients > 1 {
+		workers, err := w.env.Bus.Workers(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("count the workers: %w", err)
+		}
+		shares = min(clients, workers)
+	}
+	offers := make([]event.Event, shares)
+	for index := range offers {
+		// A share has the clients index, index+shares, and so on.
+		share := &evidence.Share{Index: index, Of: shares, Clients: (clients - index + shares - 1) / shares}
+		offers[index] = event.Event{Kind: event.Offered, Share: share}
+	}
+	return offers, nil
+}
+
+// exercise runs a share. The bus has claimed it, so it never runs twice.
+func (w *worker) exercise(ctx context.Context, job bus.Job) ([]event.Event, error) {
+	share, err := w.runShare(ctx, job.Plan, job.Record.Experiment, *job.Event.Share)
+	return []event.Event{{Kind: event.Exercised, Share: &share}}, err
+}
+
+// Sweep deletes whatever a run's workload has left on a target. It needs no bus.
+func Sweep(ctx context.Context, env daemon.Env, p *plan.Plan, target string) error {
+	session := newWorker(env, Options{}).session(p, target)
+	if session == nil {
+		return nil
+	}
+	defer session.Rest(ctx)
+	residue, err := session.Sweep(ctx, deepSweep)
+	return errors.Join(err, unswept(residue))
+}
