@@ -26,7 +26,11 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 	g := &globals{}
 	g.flags(root.PersistentFlags())
 	root.AddCommand(
-	// commands
+		newVerifyCommand(g),
+		newMutateCommand(g),
+		newRestoreCommand(g),
+		newLogCommand(g),
+		// commands
 	)
 	return root
 }
