@@ -77,22 +77,6 @@ func (b *Bus) pull(ctx context.Context, consumer jetstream.Consumer) (jetstream.
 	return message, err
 }
 
-// Workers returns how many workload workers are waiting for a share, and at least 1.
-func (b *Bus) Workers(ctx context.Context) (int, error) {
-	waiting := 1
-	err := b.retry(ctx, func(ctx context.Context) error {
-		consumer, err := b.events.Consumer(ctx, consumerName(event.Offered))
-		if err == nil {
-			waiting = max(waiting, consumer.CachedInfo().NumWaiting)
-		}
-		return err
-	})
-	if errors.Is(err, jetstream.ErrConsumerNotFound) {
-		err = nil
-	}
-	return waiting, err
-}
-
 // deliver acknowledges a message only once its answer is stored. A lost acknowledgement costs a redelivery, no more.
 func (b *Bus) deliver(ctx context.Context, message jetstream.Msg, e event.Event, handle Handler) {
 	working, done := context.WithCancel(ctx)

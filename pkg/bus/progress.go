@@ -87,5 +87,8 @@ func (b *Bus) Status(ctx context.Context, run Run) (Status, error) {
 			break
 		}
 	}
+	if run.Wish == Cancel && status.Phase.Stopped() && status.Phase != Finished {
+		status.Phase = Cancelled
+	}
 	return status, nil
 }

@@ -1,0 +1,105 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"cimut/pkg/campaign"
+	"cimut/pkg/evidence"
+)
+
+// A step's deadline is its slowest fault-free time with this much room, and leaves room for a delay to show as one.
+const (
+	deadlineFactor  = 4
+	deadlineMargin  = 10
+	restartBaseline = 3
+)
+
+// Situation is what an injector knows about its target that the events do not say.
+type Situation struct {
+	Target string
+	// Guarded says that the guarded files are in place and loaded.
+	Guarded bool
+	// NoSwitching says that switching was tried here and cannot be trusted.
+	NoSwitching bool
+}
+
+// Next returns the next experiment for a healthy target. It returns nil when there is none for now:
+// the campaign is Drained, or what is left is running on other targets.
+func (s *Schedule) Next(now Situation) *evidence.Experiment {
+	h, settings := s.histories[now.Target], s.plan.Campaign
+	switch {
+	case s.Drained():
+		return nil
+	case h.baselines < settings.FaultFree.Runs:
+		e := s.FaultFree(now.Target, evidence.Baseline)
+		if (h.baselines+1)%restartBaseline == 0 {
+			e.Restart = All(s.plan, now.Target)
+			if settings.Restart == campaign.RestartReboot {
+				e.Restart = evidence.Scope{Level: evidence.LevelReboot}
+			}
+		}
+		return e
+	case s.queue == nil:
+		return s.survey(now.Target)
+	}
+	j, found := s.nextJob(!now.NoSwitching)
+	switched := s.switches(j, !now.NoSwitching)
+	switch {
+	case !found:
+		return nil
+	case h.sinceControl >= settings.FaultFree.Every:
+		return s.FaultFree(now.Target, evidence.Control)
+	case switched && !now.Guarded:
+		e := s.FaultFree(now.Target, evidence.Arming)
+		e.Restart = s.Affected(now.Target, Guards(s.plan))
+		return e
+	case !switched && now.Guarded:
+		return s.FaultFree(now.Target, evidence.Recovery)
+	}
+	e := s.experiment(now.Target, j.id, evidence.Fault)
+	e.Fault, e.Repeat, e.CrossCheck, e.Reach = j.fault.ID, j.repeat, j.crossCheck, j.fault.Reach(s.findings)
+	if e.Mode = evidence.ModeSwitch; !switched {
+		e.Mode, e.Restart = evidence.ModeEdit, s.Affected(now.Target, j.fault.Changes)
+	}
+	if e.Reach != nil && *e.Reach == (evidence.Reach{Idle: true}) {
+		e.IdleSeconds = settings.Survey.Idle.Or(0).Seconds()
+	}
+	return e
+}
+
+// Drained reports whether every experiment has its result.
+func (s *Schedule) Drained() bool {
+	return s.queue != nil && !slices.ContainsFunc(s.queue[s.head:], func(j job) bool { return !s.tally(j.id).done })
+}
+
+func (s *Schedule) survey(target string) *evidence.Experiment {
+	if !s.tally(surveyID).free() {
+		return nil
+	}
+	e := s.experiment(target, surveyID, evidence.Survey)
+	e.Restart, e.IdleSeconds = All(s.plan, target), s.plan.Campaign.Survey.Idle.Or(0).Seconds()
+	return e
+}
+
+// FaultFree returns a target's next experiment without a fault.
+func (s *Schedule) FaultFree(target string, kind evidence.Kind) *evidence.Experiment {
+	index := slices.IndexFunc(s.plan.Campaign.Targets, func(t campaign.Target) bool { return t.Name == target })
+	// The id does not name the kind, so that two injectors that disagree still compete for one id.
+	return s.experiment(target, fmt.Sprintf("t%d-%d", index, s.histories[target].started+1), kind)
+}
+
+func (s *Schedule) experiment(target, id string, kind evidence.Kind) *evidence.Experiment {
+	e := &evidence.Experiment{
+		Key:  evidence.Key{Run: s.plan.Run, Experiment: id, Attempt: s.tally(id).started + 1},
+		Kind: kind, Target: target, Restart: None,
+	}
+	// Until a run has followed a restart, the times seen are too short to derive a deadline from.
+	if h := s.histories[target]; h.baselines >= s.plan.Campaign.FaultFree.Runs {
+		e.StepSeconds = map[string]float64{}
+		for step, seconds := range h.slowest {
+			e.StepSeconds[step] = seconds*deadlineFactor + deadlineMargin
+		}
+	}
+	return e
+}

@@ -1,0 +1,79 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"cimut/pkg/campaign"
+	"cimut/pkg/evidence"
+	"cimut/pkg/plan"
+)
+
+// One switched fault in crossCheckShare, and at most maxCrossChecks, is run again as a real edit.
+const (
+	crossCheckShare = 20
+	maxCrossChecks  = 10
+)
+
+// job is one fault and repeat.
+type job struct {
+	id         string
+	fault      *plan.Fault
+	repeat     int
+	switchable bool
+	crossCheck bool
+}
+
+// fillQueue puts the switched faults first, so that the guarded files go in once.
+func (s *Schedule) fillQueue() {
+	var switched, edited, checks []job
+	order := ordered(s.plan, s.findings)
+	for repeat := 1; repeat <= s.plan.Campaign.Repeats; repeat++ {
+		for _, index := range order {
+			j := job{id: fmt.Sprintf("f%d-%d", index, repeat), fault: &s.plan.Faults[index], repeat: repeat}
+			if j.switchable = Switchable(s.plan, j.fault, s.findings); !j.switchable {
+				edited = append(edited, j)
+				continue
+			}
+			switched = append(switched, j)
+			if repeat == 1 {
+				checks = append(checks, job{id: j.id + "-edit", fault: j.fault, repeat: 1, crossCheck: true})
+			}
+		}
+	}
+	shuffle(checks, s.plan.Campaign.Seed)
+	checks = checks[:min((len(checks)+crossCheckShare-1)/crossCheckShare, maxCrossChecks)]
+	s.queue = append([]job{}, slices.Concat(switched, edited, checks)...)
+}
+
+// Switchable reports whether a fault can be switched on in running processes with the effect of a real edit.
+func Switchable(p *plan.Plan, f *plan.Fault, findings *evidence.Findings) bool {
+	reach := f.Reach(findings)
+	return p.Campaign.Restart == campaign.RestartAuto && reach != nil && f.Probe.Switchable && !reach.StartUp
+}
+
+func (s *Schedule) switches(j job, allowed bool) bool {
+	return allowed && j.switchable && !s.tally(j.id).needsEdit
+}
+
+// nextJob returns the first job that is free, preferring one that can be switched.
+func (s *Schedule) nextJob(switching bool) (next job, found bool) {
+	for s.head < len(s.queue) && s.tally(s.queue[s.head].id).done {
+		s.head++
+	}
+	for _, j := range s.queue[s.head:] {
+		if !s.tally(j.id).free() {
+			continue
+		}
+		if s.switches(j, switching) {
+			return j, true
+		}
+		if !found {
+			next, found = j, true
+		}
+		if !switching || !j.switchable {
+			break
+		}
+	}
+	return next, found
+}

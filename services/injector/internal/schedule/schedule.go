@@ -1,0 +1,180 @@
+// Package schedule decides which experiment comes next. It is a fold of a run's started and finished events,
+// so every injector that reads them comes to the same state.
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"cimut/pkg/evidence"
+	"cimut/pkg/plan"
+	"cimut/pkg/verdict"
+)
+
+// maxInterruptions bounds the attempts that end because a process died. They do not count against recovery.attempts.
+const maxInterruptions = 25
+
+const surveyID = "survey"
+
+// Schedule is the state of one run.
+type Schedule struct {
+	plan      *plan.Plan
+	tallies   map[string]*tally
+	histories map[string]*history
+	findings  *evidence.Findings
+	// queue is nil until the survey is settled. All before head is done.
+	queue []job
+	head  int
+	pace  pace
+}
+
+// tally is the attempts at one experiment.
+type tally struct {
+	started, finished    int
+	tries, interruptions int
+	done                 bool
+	// needsEdit says that switching did not put the fault to the test.
+	needsEdit bool
+}
+
+func (t *tally) free() bool { return !t.done && t.started <= t.finished }
+
+// history is what one target has been through.
+type history struct {
+	started int
+	// last is the attempt that started last.
+	last         evidence.Key
+	baselines    int
+	sinceControl int
+	// unproven says that the last fault was switched off with no restart and no separate proof.
+	unproven bool
+	// slowest holds the longest fault-free time of each step, in seconds.
+	slowest map[string]float64
+}
+
+// New returns the schedule of a run in which nothing has happened.
+func New(p *plan.Plan) *Schedule {
+	s := &Schedule{plan: p, tallies: map[string]*tally{}, histories: map[string]*history{}}
+	for _, target := range p.Campaign.Targets {
+		s.histories[target.Name] = &history{slowest: map[string]float64{}}
+	}
+	if p.Slots == 0 {
+		s.fillQueue()
+	}
+	return s
+}
+
+func (s *Schedule) tally(experiment string) *tally {
+	if s.tallies[experiment] == nil {
+		s.tallies[experiment] = &tally{}
+	}
+	return s.tallies[experiment]
+}
+
+// Started folds in a started event.
+func (s *Schedule) Started(e *evidence.Experiment) {
+	h := s.histories[e.Target]
+	h.started++
+	h.last = e.Key
+	t := s.tally(e.Experiment)
+	t.started = max(t.started, e.Attempt)
+}
+
+// Finished folds in a finished event.
+func (s *Schedule) Finished(r *evidence.Record) {
+	e := r.Experiment
+	h, t := s.histories[e.Target], s.tally(e.Experiment)
+	t.finished = e.Attempt
+	s.pace.note(r)
+	_, passed := verdict.Passed(r)
+	passed = passed && len(r.Troubles) == 0
+	switch e.Kind {
+	case evidence.Fault:
+		s.faultFinished(r, t, h, passed)
+	case evidence.Survey:
+		if passed && r.Observation.Findings != nil {
+			s.findings, t.done = r.Observation.Findings, true
+		} else {
+			s.retry(r, t)
+		}
+		if t.done {
+			s.fillQueue()
+		}
+	case evidence.Baseline, evidence.Control:
+		if passed {
+			h.baselines++
+			h.sinceControl = 0
+		}
+	default:
+	}
+	if passed && e.Kind != evidence.Fault {
+		h.learn(r)
+	}
+	h.unproven = e.Mode == evidence.ModeSwitch && r.Reversion != nil && r.Reversion.Proven
+}
+
+func (s *Schedule) faultFinished(r *evidence.Record, t *tally, h *history, passed bool) {
+	h.sinceControl++
+	_, inconclusive := verdict.Inconclusive(r, s.plan.Fault(r.Experiment.Fault))
+	switched := r.Experiment.Mode == evidence.ModeSwitch
+	switch {
+	case switched && len(r.Troubles) == 0 && missed(r):
+		// The survey saw this code run in a fresh process, and a warm one skipped it.
+		t.needsEdit = true
+	case inconclusive:
+		s.retry(r, t)
+	case switched && !passed && h.unproven && !Healthy(r):
+		// What broke may have been left by the fault before. The next attempt follows a proof of health.
+	default:
+		t.done = true
+	}
+}
+
+func missed(r *evidence.Record) bool {
+	activation := r.Observation.Activation
+	return activation != nil && !activation.Ran && !r.Experiment.Reach.Never()
+}
+
+func (s *Schedule) retry(r *evidence.Record, t *tally) {
+	if Interrupted(r) {
+		t.interruptions++
+	} else {
+		t.tries++
+	}
+	t.done = t.tries >= s.plan.Campaign.Recovery.Attempts || t.interruptions >= maxInterruptions
+}
+
+func (h *history) learn(r *evidence.Record) {
+	for _, share := range r.Shares {
+		for _, total := range share.Totals {
+			h.slowest[total.Name] = max(h.slowest[total.Name], total.MaxSeconds)
+		}
+	}
+}
+
+// Open returns the target's attempt that has started and not finished, if there is one.
+func (s *Schedule) Open(target string) (evidence.Key, bool) {
+	h := s.histories[target]
+	return h.last, h.started > 0 && s.tally(h.last.Experiment).finished < h.last.Attempt
+}
+
+// Touched reports whether any attempt has started on a target.
+func (s *Schedule) Touched(target string) bool { return s.histories[target].started > 0 }
+
+// CleanUp is the longest that a target has taken from a restore to proven health.
+func (s *Schedule) CleanUp() time.Duration { return s.pace.cleanUp }
+
+// Interrupted reports whether an attempt's first trouble was a process dying or being told to stop.
+func Interrupted(r *evidence.Record) bool {
+	return len(r.Troubles) > 0 && r.Troubles[0].Cause == evidence.Interrupted
+}
+
+// Troubled reports whether an attempt had trouble of this cause.
+func Troubled(r *evidence.Record, cause evidence.Cause) bool {
+	return slices.ContainsFunc(r.Troubles, func(t evidence.Trouble) bool { return t.Cause == cause })
+}
+
+// Healthy reports whether an attempt ended with the target restored and proven healthy.
+func Healthy(r *evidence.Record) bool {
+	return r.Reversion != nil && r.Recovery != nil && r.Check != nil && r.Check.Healthy
+}
