@@ -28,6 +28,9 @@ func Load(path string) (*File, error) {
 	if problems != nil {
 		return nil, problems
 	}
+	if root == nil {
+		return nil, fileProblem(path, 0, "the file is empty")
+	}
 	file := &File{Path: path, settings: newDecoder(path), faults: map[string]Place{}}
 	file.settings.decode(root, reflect.ValueOf(&file.Campaign).Elem(), "", true)
 	dir, err := filepath.Abs(filepath.Dir(path))
@@ -137,7 +140,9 @@ func (f *File) resolvePaths() {
 		target.CloudsFile = f.LocalPath(target.CloudsFile)
 		for j := range target.Hosts {
 			host := &target.Hosts[j]
-			for _, path := range []*string{&host.IdentityFile, &host.KnownHosts, &host.SSHConfig, &host.PasswordFile} {
+			for _, path := range []*string{
+				&host.IdentityFile, &host.KnownHosts, &host.SSHConfig, &host.PasswordFile, &host.SudoPasswordFile, &host.PassphraseFile,
+			} {
 				*path = f.LocalPath(*path)
 			}
 		}

@@ -57,7 +57,7 @@ func readText(path string) ([]byte, Problems) {
 	return text, nil
 }
 
-// readDocument parses a YAML or JSON file within the limits.
+// readDocument parses a YAML or JSON file within the limits. An empty one has no root.
 func readDocument(path string) (*yaml.Node, Problems) {
 	text, problems := readText(path)
 	if problems != nil {
@@ -70,7 +70,7 @@ func readDocument(path string) (*yaml.Node, Problems) {
 		}
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, fileProblem(path, 0, "the file is empty")
+		return nil, nil
 	}
 	if strings.EqualFold(filepath.Ext(path), ".json") || json.Valid(text) {
 		return parseJSON(path, text)
@@ -87,7 +87,7 @@ func parseYAML(path string, text []byte) (*yaml.Node, Problems) {
 		err := decoder.Decode(&document)
 		switch {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, fileProblem(path, 0, "the file is empty")
+			return nil, nil
 		case errors.Is(err, io.EOF):
 			return root, checkLimits(path, root)
 		case err != nil:

@@ -53,8 +53,9 @@ func (l *faultList) read(path string) {
 }
 
 func (l *faultList) readDocument(path string) {
+	// An empty file holds no faults: it may be the one that `cimut scan` is being redirected to.
 	root, problems := readDocument(path)
-	if problems != nil {
+	if root == nil || problems != nil {
 		l.problems = append(l.problems, problems...)
 		return
 	}

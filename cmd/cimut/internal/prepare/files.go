@@ -1,0 +1,225 @@
+package prepare
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"cimut/pkg/fault"
+	"cimut/pkg/plan"
+	"cimut/pkg/remote"
+)
+
+const (
+	maxSourceSize = 16 << 20
+	parallelReads = 8
+)
+
+// sourceFile is a file that faults name, as it was found on the hosts.
+type sourceFile struct {
+	// err says why no fault can go into it.
+	err error
+	// path is the real path, root the source root it was found under, and written the path before links were followed.
+	path, root, written string
+	source              plan.Source
+	holder              *host
+	content             []byte
+}
+
+// entry is what a host has at a path.
+type entry struct {
+	real, sha256 string
+	size         int
+}
+
+// listScript reads paths, and answers each with a line: the size, the hash and the real path; or - for none.
+// A directory has the size d. A file that is too large or cannot be read has the hash -.
+const listScript = `while IFS= read -r path; do
+  if [ -d "$path" ]; then printf 'd - %s\n' "$(readlink -f "$path")"
+  elif [ -f "$path" ]; then
+    size=$(stat -Lc %s "$path"); sum=-
+    if [ "$size" -le "$1" ] && [ -r "$path" ]; then sum=$(sha256sum <"$path") || exit; fi
+    printf '%s %s %s\n' "$size" "${sum%% *}" "$(readlink -f "$path")"
+  else echo -
+  fi
+done`
+
+// listing is what one host has of the paths asked for.
+type listing struct {
+	files map[string]entry
+	// dirs holds the real path of each directory.
+	dirs map[string]string
+}
+
+func list(ctx context.Context, h *host, paths []string) (listing, error) {
+	output, err := h.Remote.Output(ctx, remote.Command{
+		Script: listScript, Args: []string{strconv.Itoa(maxSourceSize)}, Root: true,
+		Stdin: strings.NewReader(strings.Join(paths, "\n") + "\n"),
+	})
+	if err != nil {
+		return listing{}, err
+	}
+	lines := strings.Split(strings.TrimSuffix(string(output), "\n"), "\n")
+	if len(lines) != len(paths) {
+		return listing{}, fmt.Errorf("asked about %d paths and got %d answers", len(paths), len(lines))
+	}
+	found := listing{files: map[string]entry{}, dirs: map[string]string{}}
+	for i, line := range lines {
+		switch fields := strings.SplitN(line, " ", 3); {
+		case len(fields) < 3:
+		case fields[0] == "d":
+			found.dirs[paths[i]] = fields[2]
+		default:
+			size, _ := strconv.Atoi(fields[0])
+			found.files[paths[i]] = entry{real: fields[2], sha256: fields[1], size: size}
+		}
+	}
+	return found, nil
+}
+
+// findFiles looks for the faults' files on every host, and returns them by the name that the faults use.
+// A file is left out if it may be on a host that does not answer.
+func (p *preparation) findFiles(ctx context.Context, faults []fault.Fault) map[string]*sourceFile {
+	names := map[string]bool{}
+	for _, f := range faults {
+		for _, edit := range f.AllEdits() {
+			names[edit.File] = true
+		}
+	}
+	paths := p.roots()
+	for name := range names {
+		paths = append(paths, slices.Collect(maps.Keys(p.candidates(name)))...)
+	}
+	if len(paths) == 0 {
+		paths = []string{"/"}
+	}
+	p.eachSite(func(s *site) {
+		each(s.hosts, func(h *host) {
+			var err error
+			if h.listing, err = list(ctx, h, paths); err != nil {
+				p.problem(h.setting, "cannot look for the sources on %s: %v", h.Name, err)
+			}
+		})
+		s.hosts = slices.DeleteFunc(s.hosts, func(h *host) bool { return h.files == nil })
+		p.checkRoots(s)
+	})
+
+	files := map[string]*sourceFile{}
+	var reads errgroup.Group
+	reads.SetLimit(parallelReads)
+	for name := range names {
+		file := &sourceFile{source: plan.Source{Hosts: map[string][]string{}}}
+		if file.err = p.resolve(name, file); file.err == nil && file.holder == nil {
+			continue
+		}
+		files[name] = file
+		if file.err == nil {
+			reads.Go(func() error { file.err = file.read(ctx); return nil })
+		}
+	}
+	_ = reads.Wait() // Each file keeps its own error.
+	return files
+}
+
+func (p *preparation) roots() []string {
+	var roots []string
+	for _, root := range p.file.SourceRoot {
+		roots = append(roots, path.Clean(root))
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
+}
+
+func (p *preparation) checkRoots(s *site) {
+	for module, root := range p.file.SourceRoot {
+		if s.complete() && !slices.ContainsFunc(s.hosts, func(h *host) bool { return h.dirs[path.Clean(root)] != "" }) {
+			p.problem(strings.TrimSuffix("source_root."+module, "."), "no host of target %s has the directory %s", s.Name, root)
+		}
+	}
+}
+
+// candidates returns the paths that a fault's file may mean, each with its source root.
+func (p *preparation) candidates(name string) map[string]string {
+	if path.IsAbs(name) {
+		return map[string]string{path.Clean(name): ""}
+	}
+	candidates := map[string]string{}
+	if !escapes(name) {
+		for _, root := range p.roots() {
+			candidates[path.Join(root, name)] = root
+		}
+	}
+	return candidates
+}
+
+func escapes(name string) bool { return strings.HasPrefix(path.Clean(name)+"/", "../") }
+
+// resolve fills in where a file is. It must be one and the same file on every host that has it.
+func (p *preparation) resolve(name string, file *sourceFile) error {
+	candidates := p.candidates(name)
+	if escapes(name) {
+		return fmt.Errorf("%s leads out of the source root", name)
+	}
+	if len(candidates) == 0 {
+		return fmt.Errorf("%s is relative, and the campaign has no source_root", name)
+	}
+	paths := slices.Sorted(maps.Keys(candidates))
+	for _, s := range p.sites {
+		for _, h := range s.hosts {
+			for _, written := range paths {
+				found, ok := h.files[written]
+				if !ok {
+					continue
+				}
+				if file.holder == nil {
+					file.path, file.root, file.written = found.real, candidates[written], written
+					file.holder, file.source.SHA256 = h, found.sha256
+				}
+				if err := file.accept(found, s, h); err != nil {
+					return err
+				}
+			}
+		}
+		if s.complete() && len(file.source.Hosts[s.Name]) == 0 {
+			return fmt.Errorf("no host of target %s has the file %s", s.Name, strings.Join(paths, " or "))
+		}
+	}
+	if file.holder == nil {
+		return nil
+	}
+	return p.permit(file)
+}
+
+func (f *sourceFile) accept(found entry, s *site, h *host) error {
+	switch {
+	case found.size > maxSourceSize:
+		return fmt.Errorf("%s is larger than the limit of %d MiB", found.real, maxSourceSize>>20)
+	case found.sha256 == "-":
+		return fmt.Errorf("%s may not read %s on %s: set sudo: true, or log in as its owner", h.user, found.real, h.Name)
+	case found.real != f.path:
+		return fmt.Errorf("the file is both %s on %s and %s on %s: it must have one real path, so name it by that",
+			f.path, f.holder.Name, found.real, h.Name)
+	case found.sha256 != f.source.SHA256:
+		return fmt.Errorf("%s differs between %s (%s) and %s (%s): every copy must be the same",
+			f.path, f.holder.Name, f.holder.setting, h.Name, h.setting)
+	case !slices.Contains(f.source.Hosts[s.Name], h.Name):
+		f.source.Hosts[s.Name] = append(f.source.Hosts[s.Name], h.Name)
+	}
+	return nil
+}
+
+func (f *sourceFile) read(ctx context.Context) (err error) {
+	if f.content, err = f.holder.Remote.ReadFile(ctx, f.path); err != nil {
+		return fmt.Errorf("read %s on %s: %w", f.path, f.holder.Name, err)
+	}
+	if fault.Hash(f.content) != f.source.SHA256 {
+		return fmt.Errorf("%s on %s changed while it was being read", f.path, f.holder.Name)
+	}
+	return nil
+}
