@@ -30,6 +30,9 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 		newMutateCommand(g),
 		newRestoreCommand(g),
 		newLogCommand(g),
+		newReportCommand(g),
+		newExportCommand(g),
+		newCompareCommand(g),
 		// commands
 	)
 	return root

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"cimut/cmd/cimut/internal/exit"
+	"cimut/pkg/archive"
+	"cimut/pkg/bus"
+	"cimut/pkg/evidence"
+	"cimut/pkg/plan"
+	"cimut/pkg/report"
+)
+
+func newReportCommand(g *globals) *cobra.Command {
+	var out output
+	var failOn []string
+	command := &cobra.Command{
+		Use:   "report [NAME | DIR]",
+		Short: "Show what each fault of a campaign did",
+		Long: `Judges the evidence of a campaign, a run id or an exported directory, and writes the results.
+Without a name it takes the latest campaign, which may still be running.`,
+		Example: "  cimut report nova-paper --format junit -o results.xml --fail-on unexpected,persistent",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			gate, err := report.ParseGate(failOn)
+			if err = errors.Join(out.check(), err); err != nil {
+				return exit.With(exit.Usage, err)
+			}
+			r, err := g.judge(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			if err := out.write(cmd, func(w io.Writer) error { return report.Write(w, out.format, r) }); err != nil {
+				return err
+			}
+			return exit.With(exit.Gate, gate.Check(r))
+		},
+	}
+	out.flags(command, report.Formats)
+	command.Flags().StringArrayVar(&failOn, "fail-on", nil, report.GateHelp)
+	return command
+}
+
+// judge builds the report of the run or export that an optional argument means.
+// A path is an export. A bare name is a campaign if there is one, so that an old export never hides it.
+func (g *globals) judge(ctx context.Context, args []string) (*report.Report, error) {
+	if len(args) > 0 && strings.ContainsRune(args[0], os.PathSeparator) {
+		return judgeExport(args[0])
+	}
+	b, closeBus, err := g.openBus(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer closeBus()
+	p, records, err := storedEvidence(ctx, b, args)
+	if errors.Is(err, bus.ErrNoRun) && len(args) > 0 && archive.Holds(args[0]) {
+		return judgeExport(args[0])
+	} else if err != nil {
+		return nil, err
+	}
+	return report.Build(p, records), nil
+}
+
+func judgeExport(dir string) (*report.Report, error) {
+	p, records, err := archive.Read(dir)
+	if err != nil {
+		return nil, exit.With(exit.Usage, err)
+	}
+	return report.Build(p, records), nil
+}
+
+func storedEvidence(ctx context.Context, b *bus.Bus, args []string) (*plan.Plan, []*evidence.Record, error) {
+	run, err := findRun(ctx, b, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := b.Plan(ctx, run.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	records, err := b.Records(ctx, run.ID)
+	return p, records, err
+}
+
+// output holds --format and -o.
+type output struct {
+	format, file string
+	formats      []string
+}
+
+func (o *output) flags(command *cobra.Command, formats []string) {
+	o.formats = formats
+	command.Flags().StringVar(&o.format, "format", formats[0], "one of "+strings.Join(formats, ", "))
+	command.Flags().StringVarP(&o.file, "output", "o", "", "write to this `file`, not to standard output")
+}
+
+func (o *output) check() error { return report.CheckFormat(o.format, o.formats) }
+
+// write touches the file only once there is something whole to put in it.
+func (o *output) write(command *cobra.Command, render func(io.Writer) error) error {
+	if o.file == "" || o.file == "-" {
+		return render(command.OutOrStdout())
+	}
+	var content bytes.Buffer
+	if err := render(&content); err != nil {
+		return err
+	}
+	return os.WriteFile(o.file, content.Bytes(), 0o666)
+}
