@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # the parts of this program share variables
+# shellcheck shell=sh disable=SC2034,SC2153,SC2154 # the parts of this program share variables
 # What can be asked of the journal:  host.sh DIRECTORY ACTION [ARGUMENT...]
 
 do_dir() { fact "dir $dir"; }

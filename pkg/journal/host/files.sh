@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # the parts of this program share variables
+# shellcheck shell=sh disable=SC2034,SC2153,SC2154 # the parts of this program share variables
 # Changing files and putting them back.
 #
 # private/open/ID holds a path, its original hash, and then the hash of each mutant written there.
