@@ -33,6 +33,9 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 		newReportCommand(g),
 		newExportCommand(g),
 		newCompareCommand(g),
+		newInitCommand(g),
+		newCheckCommand(g),
+		newSchemaCommand(g),
 		// commands
 	)
 	return root

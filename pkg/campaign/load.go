@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"cimut/pkg/remote"
 )
 
 // File is a loaded campaign, which remembers where each setting and fault is written.
@@ -139,12 +141,14 @@ func (f *File) resolvePaths() {
 		target := &f.Targets[i]
 		target.CloudsFile = f.LocalPath(target.CloudsFile)
 		for j := range target.Hosts {
-			host := &target.Hosts[j]
-			for _, path := range []*string{
-				&host.IdentityFile, &host.KnownHosts, &host.SSHConfig, &host.PasswordFile, &host.SudoPasswordFile, &host.PassphraseFile,
-			} {
+			for _, path := range LocalFiles(&target.Hosts[j].Config) {
 				*path = f.LocalPath(*path)
 			}
 		}
 	}
+}
+
+// LocalFiles returns the settings of a login that name files on this machine.
+func LocalFiles(c *remote.Config) []*string {
+	return []*string{&c.IdentityFile, &c.KnownHosts, &c.SSHConfig, &c.PasswordFile, &c.SudoPasswordFile, &c.PassphraseFile}
 }
