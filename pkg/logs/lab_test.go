@@ -1,0 +1,38 @@
+//go:build integration
+
+package logs
+
+import (
+	"crypto/rand"
+	"os"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"cimut/pkg/evidence"
+	"cimut/pkg/plan"
+	"cimut/pkg/remote"
+	"cimut/pkg/target"
+)
+
+func TestLabJournalIsReadFromTheMark(t *testing.T) {
+	if os.Getenv("LAB_HOST") == "" {
+		t.Fatal(`LAB_HOST is not set; run: eval "$(deploy/lab/lab env)"`)
+	}
+	client := remote.New(remote.Config{
+		SSH: os.Getenv("LAB_USER") + "@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), Sudo: true,
+	})
+	defer client.Close()
+	unit := "cimut-test-" + rand.Text()
+	host := &target.Host{Remote: client, Services: []plan.Service{{Service: evidence.Service{Name: unit}}}}
+	// The unit fails, so systemd has warnings of its own about it. The sleep lets journald see whose process it is.
+	run := func(code string) string {
+		return `systemd-run -q --wait --collect --unit "$1" sh -c '"$@"; sleep 0.3; exit 1' sh python3 -c '` + code + `'; journalctl --sync`
+	}
+	before := remote.Command{Script: run(`print("ERROR shop early")`), Args: []string{unit}, Root: true}
+	reading := readAround(t, &plan.Plan{}, host, before, run(`import os, time; os.write(2, b"WARNING shop caf\xe9\nINFO shop on\n"); time.sleep(0.3); {}["key"]`))
+	want := []string{"error x1, 3 lines: KeyError: 'key' (<string> <module>)", "warning x1, 1 lines: shop café"}
+	if diff := cmp.Diff(want, summary(reading.Groups)); diff != "" || len(reading.Gaps) > 0 {
+		t.Error(diff, reading.Gaps)
+	}
+}
