@@ -6,14 +6,12 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"cimut/pkg/fault"
 	"cimut/pkg/plan"
-	"cimut/pkg/remote"
 )
 
 const (
@@ -30,57 +28,6 @@ type sourceFile struct {
 	source              plan.Source
 	holder              *host
 	content             []byte
-}
-
-// entry is what a host has at a path.
-type entry struct {
-	real, sha256 string
-	size         int
-}
-
-// listScript reads paths, and answers each with a line: the size, the hash and the real path; or - for none.
-// A directory has the size d. A file that is too large or cannot be read has the hash -.
-const listScript = `while IFS= read -r path; do
-  if [ -d "$path" ]; then printf 'd - %s\n' "$(readlink -f "$path")"
-  elif [ -f "$path" ]; then
-    size=$(stat -Lc %s "$path"); sum=-
-    if [ "$size" -le "$1" ] && [ -r "$path" ]; then sum=$(sha256sum <"$path") || exit; fi
-    printf '%s %s %s\n' "$size" "${sum%% *}" "$(readlink -f "$path")"
-  else echo -
-  fi
-done`
-
-// listing is what one host has of the paths asked for.
-type listing struct {
-	files map[string]entry
-	// dirs holds the real path of each directory.
-	dirs map[string]string
-}
-
-func list(ctx context.Context, h *host, paths []string) (listing, error) {
-	output, err := h.Remote.Output(ctx, remote.Command{
-		Script: listScript, Args: []string{strconv.Itoa(maxSourceSize)}, Root: true,
-		Stdin: strings.NewReader(strings.Join(paths, "\n") + "\n"),
-	})
-	if err != nil {
-		return listing{}, err
-	}
-	lines := strings.Split(strings.TrimSuffix(string(output), "\n"), "\n")
-	if len(lines) != len(paths) {
-		return listing{}, fmt.Errorf("asked about %d paths and got %d answers", len(paths), len(lines))
-	}
-	found := listing{files: map[string]entry{}, dirs: map[string]string{}}
-	for i, line := range lines {
-		switch fields := strings.SplitN(line, " ", 3); {
-		case len(fields) < 3:
-		case fields[0] == "d":
-			found.dirs[paths[i]] = fields[2]
-		default:
-			size, _ := strconv.Atoi(fields[0])
-			found.files[paths[i]] = entry{real: fields[2], sha256: fields[1], size: size}
-		}
-	}
-	return found, nil
 }
 
 // findFiles looks for the faults' files on every host, and returns them by the name that the faults use.
@@ -149,11 +96,12 @@ func (p *preparation) candidates(name string) map[string]string {
 	if path.IsAbs(name) {
 		return map[string]string{path.Clean(name): ""}
 	}
+	if escapes(name) {
+		return nil
+	}
 	candidates := map[string]string{}
-	if !escapes(name) {
-		for _, root := range p.roots() {
-			candidates[path.Join(root, name)] = root
-		}
+	for _, root := range p.roots() {
+		candidates[path.Join(root, name)] = root
 	}
 	return candidates
 }
@@ -170,6 +118,11 @@ func (p *preparation) resolve(name string, file *sourceFile) error {
 		return fmt.Errorf("%s is relative, and the campaign has no source_root", name)
 	}
 	paths := slices.Sorted(maps.Keys(candidates))
+	// nova/api.py means the copy under nova's own root, even if another root has one too.
+	module, _, _ := strings.Cut(path.Clean(name), "/")
+	if root, own := p.file.SourceRoot[module]; own && module != "" && p.anyHostHas(path.Join(root, name)) {
+		paths = []string{path.Join(root, name)}
+	}
 	for _, s := range p.sites {
 		for _, h := range s.hosts {
 			for _, written := range paths {
@@ -194,6 +147,12 @@ func (p *preparation) resolve(name string, file *sourceFile) error {
 		return nil
 	}
 	return p.permit(file)
+}
+
+func (p *preparation) anyHostHas(path string) bool {
+	return slices.ContainsFunc(p.sites, func(s *site) bool {
+		return slices.ContainsFunc(s.hosts, func(h *host) bool { return h.files[path].real != "" })
+	})
 }
 
 func (f *sourceFile) accept(found entry, s *site, h *host) error {

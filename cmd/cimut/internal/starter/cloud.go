@@ -78,7 +78,10 @@ func pick(images, flavors, networks []gjson.Result, project string) (*campaign.O
 
 // least returns the usable item with the lowest value of a field; false is lower than true.
 func least(items []gjson.Result, field string, usable func(gjson.Result) bool) (gjson.Result, bool) {
-	items = slices.DeleteFunc(slices.Clone(items), func(item gjson.Result) bool { return !usable(item) })
+	items = slices.DeleteFunc(slices.Clone(items), func(item gjson.Result) bool {
+		// What a campaign made will be swept away.
+		return !usable(item) || cloud.MarkPattern.MatchString(item.Get("name").Str)
+	})
 	if len(items) == 0 {
 		return gjson.Result{}, false
 	}
