@@ -29,11 +29,13 @@ for pid; do
 	state=unmapped
 	case $mapped in
 	*" /proc/$pid/maps "*) state=mapped ;;
-	*) if grep -qs python "/proc/$pid/maps"; then
+	*) if grep -qs python "/proc/$pid/cmdline" "/proc/$pid/maps"; then
 		user=$(grep -s '^Uid:' "/proc/$pid/status" | cut -f3)
-		[ -w "/proc/$pid/root$board/hits.$user" ] || state=barred
+		view=/proc/$pid/root
+		[ -e "$view/" ] || view=
+		[ -w "$view$board/hits.$user" ] || state=barred
 		for owner in $closed; do [ "$user" = 0 ] || [ "$user" = "$owner" ] || state=barred; done
-		[ -e "/proc/$pid/root/" ] || state=unmapped
+		grep -qs . "/proc/$pid/cmdline" || state=unmapped # It has just ended.
 	fi ;;
 	esac
 	echo "process $pid $state ${stat##*) }"

@@ -3,6 +3,7 @@ package instrument
 import (
 	"bytes"
 	"regexp"
+	"slices"
 
 	"cimut/cmd/cimut/internal/python"
 	"cimut/pkg/fault"
@@ -18,8 +19,13 @@ type loaderPlace struct {
 	late bool
 }
 
-func (l loaderPlace) splice(statement string) fault.Splice {
-	return fault.Splice{Start: l.offset, End: l.offset, Text: []byte(l.before + statement + l.after)}
+// add puts the loader among other splices: after one that ends a statement at its offset, before one that begins it.
+func (l loaderPlace) add(loader string, others []fault.Splice) []fault.Splice {
+	own := []fault.Splice{{Start: l.offset, End: l.offset, Text: []byte(l.before + loader + l.after)}}
+	if l.before != "" {
+		return slices.Concat(others, own)
+	}
+	return slices.Concat(own, others)
 }
 
 var interpreterComment = regexp.MustCompile(`(?m)\A#!|^[ \t\f]*#.*coding[:=]`)

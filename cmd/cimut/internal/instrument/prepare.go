@@ -150,7 +150,7 @@ func (f *file) guardedForm(watches []map[string]*watch) []fault.Splice {
 			guards = append(guards, w.marks...)
 		}
 	}
-	return append([]fault.Splice{f.loader.splice(probe.Loader(f.path, onLoad))}, render(f.Tree, guards)...)
+	return f.loader.add(probe.Loader(f.path, onLoad), render(f.Tree, guards))
 }
 
 // flagUncompilable checks the faults that users wrote. A scan makes none that fail.

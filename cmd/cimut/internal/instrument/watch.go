@@ -135,7 +135,7 @@ func markDeletion(s site, slot int) fault.Splice {
 func (f *file) withLoader(edits []fault.Splice, hit []int) []fault.Splice {
 	loader := probe.Loader(f.path, hit)
 	if !slices.ContainsFunc(edits, func(edit fault.Splice) bool { return edit.Start <= f.loader.settled }) {
-		return append([]fault.Splice{f.loader.splice(loader)}, edits...)
+		return f.loader.add(loader, edits)
 	}
 	edited, err := fault.Apply(f.Source, edits)
 	if err != nil {
@@ -146,7 +146,7 @@ func (f *file) withLoader(edits []fault.Splice, hit []int) []fault.Splice {
 	if tree.HasError || place.late || usesGuardAtImport(tree, place.offset) {
 		return nil
 	}
-	if edited, err = fault.Apply(edited, []fault.Splice{place.splice(loader)}); err != nil {
+	if edited, err = fault.Apply(edited, place.add(loader, nil)); err != nil {
 		return nil
 	}
 	whole := trim(f.Source, fault.Splice{End: len(f.Source), Text: edited})
