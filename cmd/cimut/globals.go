@@ -10,12 +10,17 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"cimut/cmd/cimut/internal/exit"
+	"cimut/cmd/cimut/internal/runner"
 	"cimut/pkg/bus"
 	"cimut/pkg/daemon"
+	"cimut/pkg/remote"
 	"cimut/pkg/store"
+	"cimut/services/collector"
+	"cimut/services/workload"
 )
 
 const connectTimeout = 30 * time.Second
@@ -25,12 +30,15 @@ type globals struct {
 	dataDirFlag string
 	nats        bus.Options
 	verbose     bool
+	collector   collector.Options
+	workload    workload.Options
 }
 
 func (g *globals) flags(flags *pflag.FlagSet) {
 	flags.StringVar(&g.dataDirFlag, "data-dir", "", "`directory` where results are kept (CIMUT_DATA_DIR; default ~/.local/share/cimut)")
 	flags.BoolVarP(&g.verbose, "verbose", "v", false, "log what the services do")
 	g.nats.Flags(flags)
+	g.collector.Flags(flags)
 }
 
 func (g *globals) dataDir() (string, error) {
@@ -78,6 +86,38 @@ func (g *globals) openBus(ctx context.Context) (b *bus.Bus, closeBus func(), err
 		return nil, nil, err
 	}
 	return b, func() { b.Close(); closeStore() }, nil
+}
+
+// withRunner opens the bus for a command that starts or stops runs.
+func (g *globals) withRunner(cmd *cobra.Command, use func(*runner.Runner) error) error {
+	b, closeBus, err := g.openBus(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	var pool remote.Pool
+	defer pool.Close()
+	return use(&runner.Runner{
+		Env:       daemon.Env{Bus: b, Pool: &pool, Log: g.logger(), AllowCommands: true},
+		Collector: g.collector, Workload: g.workload, Services: runner.AllServices, Progress: cmd.ErrOrStderr(),
+	})
+}
+
+// withRun is withRunner for a command that takes the name of a campaign.
+func (g *globals) withRun(use func(*cobra.Command, *runner.Runner, bus.Status) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return g.withRunner(cmd, func(r *runner.Runner) error {
+			run, err := findRun(cmd.Context(), r.Bus, args)
+			if err != nil {
+				return err
+			}
+			status, err := r.Bus.Status(cmd.Context(), run)
+			if err != nil {
+				return err
+			}
+			return use(cmd, r, status)
+		})
+	}
 }
 
 // findRun returns the run that an optional NAME argument means.

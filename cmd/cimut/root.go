@@ -36,6 +36,14 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 		newInitCommand(g),
 		newCheckCommand(g),
 		newSchemaCommand(g),
+		newDemoCommand(g),
+		newRunCommand(g),
+		newStatusCommand(g),
+		newListCommand(g),
+		newPauseCommand(g),
+		newResumeCommand(g),
+		newCancelCommand(g),
+		newDeleteCommand(g),
 		// commands
 	)
 	return root

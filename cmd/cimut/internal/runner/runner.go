@@ -1,0 +1,127 @@
+// Package runner starts, resumes and stops runs on behalf of the command line, with the services embedded or elsewhere.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"cimut/cmd/cimut/internal/exit"
+	"cimut/cmd/cimut/internal/prepare"
+	"cimut/pkg/bus"
+	"cimut/pkg/campaign"
+	"cimut/pkg/daemon"
+	"cimut/services/collector"
+	"cimut/services/workload"
+)
+
+// ErrFinished means that the campaign had already run to its end.
+var ErrFinished = errors.New("has already finished")
+
+// Runner holds what a command needs to see a run through.
+type Runner struct {
+	daemon.Env
+	Collector collector.Options
+	Workload  workload.Options
+	// Services names the services to embed. The others must run elsewhere.
+	Services []string
+	// Progress is where people are told what happens.
+	Progress io.Writer
+}
+
+// Request says how to begin.
+type Request struct {
+	File    *campaign.File
+	Prepare prepare.Options
+	Fresh   bool
+	// Until is when the hosts must be clean again. Unset means no budget.
+	Until time.Time
+}
+
+// Begin resumes the campaign's last run if that is unfinished and has the same settings, and else submits a new one.
+func (r *Runner) Begin(ctx context.Context, request Request) (bus.Run, error) {
+	last, err := r.Bus.Find(ctx, request.File.Name)
+	if errors.Is(err, bus.ErrNoRun) {
+		return r.submit(ctx, request)
+	} else if err != nil {
+		return last, err
+	}
+	status, err := r.Bus.Status(ctx, last)
+	if err != nil {
+		return last, err
+	}
+	same := last.Settings == prepare.SettingsHash(request.File, request.Prepare)
+	over := status.Phase == bus.Finished || last.Wish == bus.Cancel
+	switch {
+	case request.Fresh, last.Wish == bus.Cancel, over && !same:
+		if status.Phase != bus.Finished {
+			if _, err := r.Stop(ctx, last, bus.Cancel); err != nil {
+				return last, err
+			}
+		}
+		return r.submit(ctx, request)
+	case over:
+		return last, fmt.Errorf("campaign %s %w; cimut report shows its results, and --fresh runs it again", last.Name, ErrFinished)
+	case same:
+		r.sayf("resuming %s at %d of %d", last.Name, status.Done, status.Total)
+		return r.Resume(ctx, last, request.Until)
+	}
+	if !status.Phase.Stopped() && r.Deserted(ctx) {
+		if _, err := r.Stop(ctx, last, bus.Pause); err != nil {
+			return last, err
+		}
+	}
+	return last, exit.With(exit.Usage, fmt.Errorf(
+		"%s or its options have changed since the unfinished run %s began; --fresh starts anew, and cimut resume %s goes on with the old settings",
+		request.File.Path, last.ID, last.Name))
+}
+
+
+func (r *Runner) submit(ctx context.Context, request Request) (bus.Run, error) {
+	p, err := makePlan(ctx, r.Pool, r.Progress, request)
+	if err != nil {
+		return bus.Run{}, err
+	}
+	return r.Bus.Submit(ctx, p, request.Until)
+}
+
+// Resume sets the services to work on a run again, on every target.
+func (r *Runner) Resume(ctx context.Context, run bus.Run, until time.Time) (bus.Run, error) {
+	return r.Bus.Amend(ctx, run.ID, func(run *bus.Run) {
+		run.Wish, run.Until = bus.Proceed, until
+		run.Epoch++
+	})
+}
+
+// Stop pauses or cancels a run, and returns once its hosts are restored. If no services are there, it runs them itself.
+func (r *Runner) Stop(ctx context.Context, run bus.Run, wish bus.Wish) (bus.Status, error) {
+	run, err := r.Bus.Amend(ctx, run.ID, func(run *bus.Run) {
+		if run.Wish != bus.Cancel {
+			run.Wish = wish
+		}
+	})
+	if err != nil {
+		return bus.Status{}, err
+	}
+	status, err := r.Bus.Status(ctx, run)
+	if err != nil || status.Phase.Stopped() {
+		return status, err
+	}
+	r.sayf("stopping run %s of %s and restoring its hosts", run.ID, run.Name)
+	services := &embedded{}
+	if r.Deserted(ctx) {
+		services = r.embed(run.ID, AllServices)
+	}
+	defer services.stop()
+	return r.await(ctx, run.ID, services, func(status bus.Status) bool { return status.Phase.Stopped() })
+}
+
+// Deserted reports whether some service has no process running.
+func (r *Runner) Deserted(ctx context.Context) bool {
+	missing, err := r.Bus.Missing(ctx)
+	return err != nil || missing != ""
+}
+
+func (r *Runner) sayf(format string, args ...any) { fmt.Fprintf(r.Progress, format+"\n", args...) }

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"cimut/cmd/cimut/internal/exit"
+	"cimut/cmd/cimut/internal/runner"
+	"cimut/pkg/bus"
+)
+
+var statusFormats = []string{"table", "json"}
+
+func newStatusCommand(g *globals) *cobra.Command {
+	var out output
+	command := &cobra.Command{
+		Use: "status [NAME]", Short: "Show where a campaign stands; the latest by default", Args: cobra.MaximumNArgs(1),
+		RunE: g.withRun(func(cmd *cobra.Command, r *runner.Runner, status bus.Status) error {
+			return writeStatus(cmd, out, status, func(w io.Writer) {
+				fmt.Fprintf(w, "%s (run %s): %s, %s\n", status.Run.Name, status.Run.ID, status.Phase, runner.Count(status.Progress))
+				for _, target := range status.Targets {
+					fmt.Fprintf(w, "  %s\t%s\t%s\n", target.Target, target.Phase, target.Message)
+				}
+				if !status.Phase.Stopped() && r.Deserted(cmd.Context()) {
+					fmt.Fprintf(w, "Its services are not all running; cimut resume %s runs them here.\n", status.Run.Name)
+				}
+			})
+		}),
+	}
+	out.flags(command, statusFormats)
+	return command
+}
+
+func newListCommand(g *globals) *cobra.Command {
+	var out output
+	command := &cobra.Command{
+		Use: "list", Short: "List the stored campaigns, oldest first", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withRunner(cmd, func(r *runner.Runner) error {
+				runs, err := r.Bus.Runs(cmd.Context())
+				statuses := make([]bus.Status, len(runs))
+				for i := 0; err == nil && i < len(runs); i++ {
+					statuses[i], err = r.Bus.Status(cmd.Context(), runs[i])
+				}
+				if err != nil {
+					return err
+				}
+				return writeStatus(cmd, out, statuses, func(w io.Writer) {
+					fmt.Fprintln(w, "NAME\tRUN\tBEGAN\tSTATE\tDONE")
+					for _, s := range statuses {
+						fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%d of %d\n", s.Run.Name, s.Run.ID, s.Run.Created.Local().Format(time.DateTime), s.Phase, s.Done, s.Total)
+					}
+				})
+			})
+		},
+	}
+	out.flags(command, statusFormats)
+	return command
+}
+
+func writeStatus(cmd *cobra.Command, out output, value any, table func(io.Writer)) error {
+	if err := out.check(); err != nil {
+		return exit.With(exit.Usage, err)
+	}
+	return out.write(cmd, func(w io.Writer) error {
+		if out.format == "json" {
+			return json.NewEncoder(w).Encode(value)
+		}
+		columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		table(columns)
+		return columns.Flush()
+	})
+}
