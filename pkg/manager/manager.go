@@ -31,8 +31,8 @@ type Manager interface {
 	RestartScript(names []string) string
 	// Build runs the campaign's build command, if it has one.
 	Build(ctx context.Context) error
-	// Restart restarts services at once, without building. The stuck ones get next to no time to end by themselves.
-	Restart(ctx context.Context, names, stuck []string) error
+	// Restart restarts services at once, without building. The hurried ones get next to no time to end by themselves.
+	Restart(ctx context.Context, names, hurried []string) error
 }
 
 // dialect is what differs between managers.

@@ -27,19 +27,22 @@ func (m *hostManager) buildScript() string {
 `, remote.Quote(m.settings.Build))
 }
 
-// stuckGrace is short because a service that never finished starting seldom heeds a request to stop.
-const stuckGrace = 500 * time.Millisecond
+// killDelay is all that a hurried service gets. The others get it on top of the stop timeout,
+// so that a restart command which did nothing is found out before anything is killed.
+const killDelay = 500 * time.Millisecond
 
-func (m *hostManager) restartScript(waves [][]string, stuck []string) string {
+func (m *hostManager) restartScript(waves [][]string, hurried []string) string {
+	grace := time.Duration(m.settings.Timeouts.WithDefaults().Stop)
 	var text strings.Builder
 	text.WriteString(m.functions() + script("restart"))
 	for _, wave := range waves {
 		for _, name := range wave {
-			grace := time.Duration(m.settings.Timeouts.WithDefaults().Stop)
-			if slices.Contains(stuck, name) {
-				grace = min(grace, stuckGrace)
+			untilKilled := grace + killDelay
+			if slices.Contains(hurried, name) {
+				untilKilled = killDelay
 			}
-			fmt.Fprintf(&text, "restart %s %s %d &\nstarted=\"$started $!\"\n", remote.Quote(name), remote.Quote(m.executable(name)), grace.Milliseconds()/10)
+			fmt.Fprintf(&text, "restart %s %s %d %d &\nstarted=\"$started $!\"\n",
+				remote.Quote(name), remote.Quote(m.executable(name)), grace/tick, untilKilled/tick)
 		}
 		text.WriteString("finish_wave\n")
 	}
@@ -64,13 +67,13 @@ func (m *hostManager) Build(ctx context.Context) error {
 // unitStopLimit is how long a unit of DevStack may take to stop where we may not kill its processes.
 const unitStopLimit = 5 * time.Minute
 
-func (m *hostManager) Restart(ctx context.Context, names, stuck []string) error {
+func (m *hostManager) Restart(ctx context.Context, names, hurried []string) error {
 	if len(names) == 0 {
 		return nil
 	}
 	timeouts := m.settings.Timeouts.WithDefaults()
 	limit := max(time.Duration(timeouts.Stop), unitStopLimit) + time.Duration(timeouts.Start)
-	return m.run(ctx, "restarting", m.restartScript([][]string{names}, stuck), limit)
+	return m.run(ctx, "restarting", m.restartScript([][]string{names}, hurried), limit)
 }
 
 func (m *hostManager) run(ctx context.Context, doing, script string, limit time.Duration) error {

@@ -150,13 +150,25 @@ func (o *order) restartInWaves(ctx context.Context, watch *settle.Watch) error {
 
 func (o *order) restartWave(ctx context.Context, watch *settle.Watch, services []evidence.Service) error {
 	err := target.All(ctx, o.hosts, func(ctx context.Context, host *target.Host) error {
-		return o.manager(host).Restart(ctx, namesOn(host, services), namesOn(host, o.stuck))
+		return o.manager(host).Restart(ctx, namesOn(host, services), o.hurried(host))
 	})
 	if err != nil {
 		return err
 	}
 	watch.Restarted(services)
 	return watch.Wait(ctx)
+}
+
+// hurried names the services whose orderly stop is not worth waiting for. One that never finished starting seldom heeds
+// the request, and OpenStack's workers idle for seconds before they do; a campaign that sets the stop timeout overrules that.
+func (o *order) hurried(host *target.Host) []string {
+	names := namesOn(host, o.stuck)
+	for _, service := range host.Services {
+		if o.plan.Campaign.Services.Timeouts.Stop == 0 && signs.IsWorker(service) {
+			names = append(names, service.Name)
+		}
+	}
+	return names
 }
 
 func (o *order) restartHosts(ctx context.Context) error {

@@ -34,7 +34,7 @@ reap() {
   done
 }
 
-restart() { # NAME EXECUTABLE GRACE
+restart() { # NAME EXECUTABLE GRACE TIME-UNTIL-KILLED
   state=$(report "$1") || return
   identify "$(printf '%s\n' "$state" | main_pid)"
   main=$process old='' pauses=0
@@ -43,7 +43,7 @@ restart() { # NAME EXECUTABLE GRACE
     identify "${member##*:}" && old="$old $process"
   done
   clock
-  grace_ends=$((now + $3))
+  grace_ends=$((now + $3)) kill_at=$((now + $4))
   alive "$main" || reap
 
   relaunch "$1" &
@@ -52,7 +52,7 @@ restart() { # NAME EXECUTABLE GRACE
   while alive "$main"; do
     if ! identify "$job"; then wait "$job" || return; job=; break; fi
     clock
-    [ "$now" -gt $((grace_ends + 50)) ] && break
+    [ "$now" -gt "$kill_at" ] && break
     pause
   done
   reap

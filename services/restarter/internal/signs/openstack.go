@@ -39,6 +39,13 @@ var workers = []worker{
 	{"cinder-scheduler", 2, cloud.Volume, false},
 }
 
+func workerIndex(service plan.Service) int {
+	return slices.IndexFunc(workers, func(w worker) bool { return campaign.MatchesService(w.pattern, service.Program) })
+}
+
+// IsWorker reports whether a service is one of OpenStack's that take their work from the message queue.
+func IsWorker(service plan.Service) bool { return workerIndex(service) >= 0 }
+
 // apiUnits finds the service behind an endpoint where no port tells, as with uWSGI on a Unix socket behind Apache.
 var apiUnits = map[string]*regexp.Regexp{
 	cloud.Compute:   regexp.MustCompile(`(@n|nova)[-_]api(-container)?$`),
@@ -79,7 +86,7 @@ func (o *openStack) read(ctx context.Context, subject Subject) Finding {
 			}
 		}
 	}
-	index := slices.IndexFunc(workers, func(w worker) bool { return campaign.MatchesService(w.pattern, subject.Service.Program) })
+	index := workerIndex(subject.Service)
 	if index < 0 || (!subject.Fresh && !subject.Thorough) {
 		return Finding{}
 	}
