@@ -18,6 +18,8 @@ type File struct {
 	Campaign
 	// Path is the campaign file, as the user named it.
 	Path string
+	// Notes holds what is odd but not wrong.
+	Notes []string
 
 	settings *decoder
 	faults   map[string]Place
@@ -93,9 +95,13 @@ func (f *File) readIncludes(list *faultList) []Problem {
 			problems = append(problems, Problem{itemPath("include", i), "no file matches " + f.LocalPath(pattern)})
 		}
 		for _, path := range paths {
-			if !seen[path] {
-				seen[path] = true
-				list.read(f.shown(path))
+			if seen[path] {
+				continue
+			}
+			seen[path] = true
+			before := len(list.faults)
+			if list.read(f.shown(path)); len(list.faults) == before {
+				f.Notes = append(f.Notes, f.shown(path)+" holds no faults")
 			}
 		}
 	}

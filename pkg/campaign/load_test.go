@@ -92,7 +92,7 @@ recovery: {deadline: 5}
 include: [none/*.yaml]
 name: again
 services: {modules: {shop: [api]}}
-workload: {command: [{name: smoke, run: "true"}]}
+workload: {http: [{name: a, url: "http://a/", headers: {Authorization: Bearer hunter22}}]}
 faults:
   - {id: a, file: x, original: a, mutated: b, expect: [no-efect]}
   - {id: a, file: x, original: a}
@@ -102,6 +102,7 @@ faults:
 		`:1: name: "a.b" is not a name`, ":3: targets[0].vars.a: this would hold a password", ":3: targets[0].vars.b: ${MY_PASSWORD} would put a secret",
 		":5: targets[0].hosts[0].ssh: the variable NO_SUCH_HOST is not set", "use password_file", `:6: unknown key "repaets"; did you mean "repeats"?`,
 		":7: repeats: must be from 1", `:8: restart: unknown value "rebot"; did you mean "reboot"?`, ":9: recovery.deadline: \"5\" is not a duration",
+		":13: workload.http[0].headers.Authorization: settings are stored",
 		":10: include[0]: no file matches", `:11: the key "name" is already given on line 1`, `:15: fault "a": expect`,
 		`:16: fault "a": mutated is missing`, `:16: fault "a": this id is already used at`, ":17: faults[2].mutated: YAML reads !b as a tag",
 	}

@@ -23,6 +23,7 @@ func TestFaultFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain.csv":   plain,
 		"windows.csv": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"spaced.csv":  "id, file, line, original, mutated, bug_class\n01, a/b.py, 12, " + cell + ", , café\n",
 		"mac.csv":     strings.ReplaceAll(plain, "\n", "\r"),
 		"excel.csv":   strings.ReplaceAll(plain, "é", "\xe9"),
 		"utf16.txt":   tabs,

@@ -70,7 +70,7 @@ func expandSetting(text string) (string, error) {
 		switch {
 		case name == "":
 			causes = append(causes, "write a variable as ${NAME} or ${NAME:-default}, and a literal ${ as $${")
-		case holdsSecret(name + "=value"):
+		case holdsSecret(name+"=value") && !namesFile(value):
 			causes = append(causes, fmt.Sprintf("${%s} would put a secret here: %s", name, secretAdvice))
 		case value == "" && fallback == "":
 			causes = append(causes, fmt.Sprintf("the variable %s is not set, or empty", name))
@@ -89,3 +89,9 @@ func expandSetting(text string) (string, error) {
 }
 
 func holdsSecret(text string) bool { return secret.Mask(text) != text }
+
+// namesFile tells a variable such as SSH_PRIVATE_KEY that holds a path from one that holds the secret itself.
+func namesFile(value string) bool {
+	_, err := os.Stat(value)
+	return err == nil && strings.Contains(value, "/")
+}

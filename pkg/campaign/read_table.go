@@ -82,6 +82,10 @@ func findHeader(path string, text []byte) (*csv.Reader, []string, Problems) {
 			line, _ := rows.FieldPos(0)
 			lacks := slices.DeleteFunc(slices.Clone(requiredColumns), func(name string) bool { return slices.Contains(header, name) })
 			if len(lacks) == 0 {
+				// A header typed as "id, file, line" says that such spaces are not part of the cells.
+				rows.TrimLeadingSpace = separator != '\t' && !slices.ContainsFunc(row[1:], func(cell string) bool {
+					return cell != "" && cell[0] != ' '
+				})
 				return rows, header, repeatedColumn(path, line, header)
 			}
 			if len(lacks) < len(missing) {

@@ -59,6 +59,7 @@ func (f *File) validate() []Problem {
 		checks.require(err == nil, itemPath("mask", i), "%v", err)
 	}
 	checks.targets(f.Targets)
+	checks.headers(f.Workload.HTTP)
 	checks.sourcePaths(&f.Campaign)
 	for _, target := range f.Targets {
 		checks = append(checks, f.Workload.ProblemsOn(target)...)
@@ -124,6 +125,16 @@ func (s *settingChecks) login(at string, config remote.Config) bool {
 	s.require(config.PasswordEnv == "" || variableNamePattern.MatchString(config.PasswordEnv), at+".password_env", "give the name of a variable, not its value")
 	s.require(config.PasswordEnv == "" || config.PasswordFile == "", at+".password_env", "give either password_env or password_file")
 	return len(*s) == before
+}
+
+// headers refuses a secret that is written out. One that comes from ${NAME} or from an earlier step's {name} is a reference.
+func (s *settingChecks) headers(steps []HTTPStep) {
+	for i, step := range steps {
+		for name, value := range step.Headers {
+			s.require(strings.Contains(value, "{") || !holdsSecret(name+"="+value), itemPath("workload.http", i)+".headers."+name,
+				"settings are stored with the results, so put this secret in a variable and write ${NAME} here")
+		}
+	}
 }
 
 func (s *settingChecks) sourcePaths(c *Campaign) {

@@ -107,7 +107,7 @@ func newPreparation(file *campaign.File) *preparation {
 			}
 		}
 	}
-	return &preparation{file: file, plan: &plan.Plan{
+	return &preparation{file: file, notes: slices.Clone(file.Notes), plan: &plan.Plan{
 		Run:      strings.ToLower(rand.Text()[:runIDLength]),
 		Campaign: settings,
 		Sources:  map[string]plan.Source{},
