@@ -31,7 +31,7 @@ func saveFile(t *testing.T, dir, name, text string) string {
 func TestLoadSetsDefaultsAndReadsIncludes(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "odd [dir]")
 	saveFile(t, dir, "faults/b.csv", "id,file,original,mutated\nb,x.py,1,2\n")
-	saveFile(t, dir, "faults/a.yaml", "faults:\n\n  - {id: 007, file: x.py, original: 1.10, mutated: null}\n")
+	saveFile(t, dir, "faults/a.yaml", "faults:\n\n  - {id: 007, file: x.py, original: 1.10, mutated: no, operator: null}\n")
 	file, err := Load(saveFile(t, dir, "my shop.yaml", smallCampaign+"source_root: /srv\ninclude: [faults/*, faults/a.yaml]\n"))
 	if err != nil {
 		t.Fatal(err)
@@ -41,7 +41,7 @@ func TestLoadSetsDefaultsAndReadsIncludes(t *testing.T) {
 	if want := "my-shop box-test box.test auto listed 1 {3 20} 3 5m0s map[:/srv]\n"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if f := file.Faults[0]; len(file.Faults) != 2 || f.ID != "007" || f.Original != "1.10" || f.Mutated != "null" {
+	if f := file.Faults[0]; len(file.Faults) != 2 || f.ID != "007" || f.Original != "1.10" || f.Mutated != "no" || f.Operator != "" {
 		t.Errorf("faults: %+v", file.Faults)
 	}
 	if got, want := file.FaultPlace("007"), (Place{filepath.Join(dir, "faults/a.yaml"), 3}); got != want {
@@ -95,7 +95,7 @@ services: {modules: {shop: [api]}}
 workload: {http: [{name: a, url: "http://a/", headers: {Authorization: Bearer hunter22}}]}
 faults:
   - {id: a, file: x, original: a, mutated: b, expect: [no-efect]}
-  - {id: a, file: x, original: a}
+  - {id: a, file: x, original: a, mutated: ~}
   - {id: c, file: x, original: a, mutated: !b c}
 `))
 	wants := []string{

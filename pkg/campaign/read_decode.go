@@ -43,7 +43,7 @@ func (d *decoder) decode(node *yaml.Node, value reflect.Value, path string, expa
 		d.fail(node, path, "YAML reads %s as a tag: put the text in quotes", node.Tag)
 		return
 	}
-	if isBlank(node) || value.Kind() != reflect.String && node.ShortTag() == "!!null" {
+	if node.ShortTag() == "!!null" {
 		delete(d.lines, path)
 		return
 	}

@@ -80,7 +80,7 @@ func (l *faultList) addDecoded(faults []fault.Fault, d *decoder) {
 				editPath = itemPath(path+".edits", j)
 			}
 			if edit.Original != "" && !d.isSet(editPath+".mutated") {
-				l.problems.add(d.place(editPath), FaultPath(f.ID), `mutated is missing: to delete the original, write mutated: ""`)
+				l.problems.add(d.place(editPath), FaultPath(f.ID), `mutated is missing or null: put its text in quotes, or write "" to delete the original`)
 			}
 		}
 		l.add(f, d.place(path))

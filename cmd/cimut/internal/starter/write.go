@@ -29,7 +29,7 @@ var plainText = regexp.MustCompile(`^[\w/][\w/.@-]*$`)
 
 // quote writes text so that it is read back as it is.
 func quote(text string) string {
-	if plainText.MatchString(text) && text != "true" {
+	if plainText.MatchString(text) && text != "true" && !strings.EqualFold(text, "null") {
 		return text
 	}
 	return strconv.Quote(strings.ReplaceAll(text, "${", "$${"))
