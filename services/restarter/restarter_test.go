@@ -11,9 +11,11 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
+	"cimut/pkg/fault"
 	"cimut/pkg/local"
 	"cimut/pkg/loopback"
 	"cimut/pkg/manager"
+	"cimut/pkg/probe"
 	"cimut/pkg/remote"
 	"cimut/pkg/sample"
 )
@@ -224,5 +226,20 @@ func TestALostHostIsTroubleNotEvidence(t *testing.T) {
 	_ = r.server.Close()
 	if _, err := r.tryInject(r.scope("api"), evidence.Injection{}); !errors.Is(err, remote.ErrUnreachable) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestHitsOfTheStartAreTaken(t *testing.T) {
+	r := newShopRig(t)
+	r.plan.Slots, r.plan.Campaign.Targets[0].Hosts[0].StateDir = 3, filepath.Join(t.TempDir(), "state")
+	board := probe.On(r.host(), r.plan)
+	loader, err := board.Bind(t.Context(), []fault.Splice{{Text: []byte(probe.Loader("api.py", []int{2}))}})
+	if err := errors.Join(err, board.Install(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	r.prepend("api", string(loader[0].Text))
+	restart := r.must(r.tryInject(r.scope("api"), evidence.Injection{Probed: true}))
+	if r.wantUnready(restart); len(restart.Hits) != 1 || restart.Hits[0].Slot != 2 {
+		t.Errorf("hits: %+v", restart.Hits)
 	}
 }
