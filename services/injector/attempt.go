@@ -107,6 +107,8 @@ func (d *driver) causeOf(err error) evidence.Cause {
 	case hosts.Ended(err):
 		d.lost = err
 		return evidence.Undone
+	case errors.Is(err, journal.ErrGone):
+		return evidence.Undone
 	case errors.Is(err, remote.ErrUnreachable):
 		return evidence.Unreachable
 	case errors.Is(err, errUnswitchable):

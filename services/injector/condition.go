@@ -18,6 +18,8 @@ type condition struct {
 	recovery evidence.Scope
 	// rungs counts the rungs of the ladder that have been climbed since the target was last healthy.
 	rungs int
+	// blind counts the attempts since then in which trouble kept health from being tested.
+	blind int
 	// failures counts the fault-free runs that have failed in a row.
 	failures int
 
@@ -46,12 +48,14 @@ func (d *driver) conclude(r *evidence.Record) {
 	}
 	d.judgeFaultFree(r)
 	if d.sick = !schedule.Healthy(r) || d.hosts.Applied() && !d.guarded; !d.sick {
-		d.rungs = 0
+		d.rungs, d.blind = 0, 0
 		return
 	}
 	d.keepGuards = false
 	switch {
-	case schedule.Interrupted(r) && r.Check == nil:
+	case (r.Check == nil || r.Recovery == nil) && d.blind < d.plan.Campaign.Recovery.Attempts:
+		// It was cimut that failed, and the target may be fine.
+		d.blind++
 		d.recovery = schedule.All(d.plan, d.target)
 	case r.Experiment.Mode == evidence.ModeSwitch && d.guarded && r.Reversion.Restart.Level == evidence.LevelNone:
 		// A switched fault may have left bad state in a process. That is no reason to climb yet.
