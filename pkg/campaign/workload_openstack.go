@@ -48,7 +48,7 @@ var OpenStackScenarios = map[string][]string{
 		"create-network", "create-subnet", "create-security-group", "create-port",
 		"delete-port", "delete-security-group", "delete-subnet", "delete-network",
 	},
-	"volume": {"create-volume", "extend-volume", "delete-volume"},
+	"volume": {"create-volume", "delete-volume"},
 }
 
 // OpenStackSteps holds every step, by name.
@@ -73,7 +73,6 @@ var OpenStackSteps = func() map[string]OpenStackStep {
 		{Name: "create-security-group", Makes: "security-group"},
 		{Name: "create-port", Needs: []string{"network", "subnet"}, Makes: "port"},
 		{Name: "create-volume", Makes: "volume"},
-		{Name: "extend-volume", Needs: []string{"volume"}},
 	} {
 		steps[step.Name] = step
 		if step.Makes != "" {

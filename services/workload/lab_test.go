@@ -16,6 +16,7 @@ import (
 	"cimut/pkg/cloud"
 	"cimut/pkg/evidence"
 	"cimut/pkg/remote"
+	"cimut/services/workload/internal/step"
 )
 
 func labRig(t testing.TB, steps ...string) *rig {
@@ -58,6 +59,7 @@ func TestLabEveryStepPassesAndLeavesNothing(t *testing.T) {
 	if problems := cloud.Check(t.Context(), r.plan.Target("one"), nil, r.plan.Campaign.Workload); len(problems) > 0 {
 		t.Fatal(problems)
 	}
+	withoutEbtables(t, r)
 	ran := map[string]bool{}
 	for _, step := range r.run().Steps {
 		t.Logf("%-22s %.2f s", step.Name, step.Seconds)
@@ -71,6 +73,23 @@ func TestLabEveryStepPassesAndLeavesNothing(t *testing.T) {
 	}
 	if check := r.sweepOnly(); !check.Healthy || len(check.Residue) > 0 {
 		t.Errorf("check = %+v", check)
+	}
+}
+
+// withoutEbtables keeps the lab's Neutron agent alive while a port is plugged a second time:
+// Debian's ebtables cannot delete the agent's rule for it, and the agent then retries for ever.
+func withoutEbtables(t *testing.T, r *rig) {
+	host := r.env.Pool.Get(r.plan.Target("one").Hosts[0].Config)
+	made, err := host.Run(t.Context(), remote.Command{Script: "sudo ln -s /bin/true /usr/local/sbin/ebtables"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if made.Exit == 0 {
+		t.Cleanup(func() {
+			if _, err := host.Output(context.Background(), remote.Command{Script: "sudo rm /usr/local/sbin/ebtables"}); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }
 
@@ -117,6 +136,20 @@ func TestLabSweepTakesOnlyWhatIsMarked(t *testing.T) {
 	}
 	wantResidue(t, r.sweepOnly(), "allocation", "port")
 	wantResidue(t, r.sweepOnly())
+}
+
+func TestLabAFailedCheckIsAWrongResultAndTheRunGoesOn(t *testing.T) {
+	admin := labAdmin(t)
+	r := labRig(t, "create-server", "pause-server")
+	steps := slices.Insert(r.session(r.plan, "one").Steps("robbed"), 1, step.Step{Name: "rob", Do: func(context.Context) (string, error) {
+		server := admin(cloud.Compute, "", "servers?name=robbed", nil).Get("servers.0.id").Str
+		return admin(cloud.Placement, http.MethodDelete, "allocations/"+server, nil).RequestID, nil
+	}})
+	got, err := step.Pass(t.Context(), 1, steps, func(string) time.Duration { return time.Minute })
+	if err != nil || got[0].Result != evidence.OK || got[2].Result != evidence.WrongResult || got[3].Result != evidence.OK {
+		t.Fatalf("steps = %+v, %v", got, err)
+	}
+	wantText(t, got[2].Message, "Placement holds 0 CPUs")
 }
 
 func wantResidue(t *testing.T, check *evidence.Check, want ...string) {

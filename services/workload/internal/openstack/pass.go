@@ -25,7 +25,6 @@ type pass struct {
 	// requestID is that of the current step's own request.
 	requestID string
 	server    serverFacts
-	volumeGB  int
 }
 
 type action func(*pass, context.Context) error
@@ -49,7 +48,6 @@ var actions = map[string]action{
 	"create-security-group": (*pass).createSecurityGroup,
 	"create-port":           (*pass).createPort,
 	"create-volume":         (*pass).createVolume,
-	"extend-volume":         (*pass).extendVolume,
 }
 
 // Steps returns the steps of one pass. Unique ends the names of what it makes.

@@ -117,24 +117,11 @@ func (p *pass) createPort(ctx context.Context) error {
 }
 
 func (p *pass) createVolume(ctx context.Context) error {
-	p.volumeGB = 1
-	if err := p.create(ctx, volume, "", object{"size": p.volumeGB, "description": p.description()}); err != nil {
+	if err := p.create(ctx, volume, "", object{"size": 1, "description": p.description()}); err != nil {
 		return err
 	}
-	return p.awaitVolume(ctx)
-}
-
-func (p *pass) extendVolume(ctx context.Context) error {
-	p.volumeGB++
-	if _, err := p.act(ctx, volume, "os-extend", object{"new_size": p.volumeGB}); err != nil {
-		return err
-	}
-	return p.awaitVolume(ctx)
-}
-
-func (p *pass) awaitVolume(ctx context.Context) error {
 	if _, err := p.await(ctx, volume, "available"); err != nil {
 		return err
 	}
-	return p.verify(ctx, p.has(volume, field{"size", p.volumeGB}, field{"attachments.#", 0}))
+	return p.verify(ctx, p.has(volume, field{"size", 1}, field{"attachments.#", 0}))
 }

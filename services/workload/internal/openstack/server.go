@@ -118,19 +118,12 @@ func changeServer(name string, arguments object, status string) action {
 		if err != nil {
 			return err
 		}
-		if err := p.has(server, field{"status", status}).unless(ctx, shown.Get("status").Str == status); err != nil {
-			return err
+		if shown.Get("status").Str != status {
+			// The steps that follow expect this status, so it is required even without checks.
+			return p.has(server, field{"status", status}).patiently(ctx)
 		}
 		return p.verify(ctx, p.serverIsRight(shown), p.portBound(shown), p.allocated)
 	}
-}
-
-// unless runs a check only if what is already known does not settle it.
-func (c check) unless(ctx context.Context, settled bool) error {
-	if settled {
-		return nil
-	}
-	return c.patiently(ctx)
 }
 
 func (p *pass) rebuildServer(ctx context.Context) error {
