@@ -57,7 +57,7 @@ func Transport(t campaign.Target, via *remote.Client) *http.Transport {
 	transport.MaxIdleConnsPerHost = idleConnections
 	if t.ViaSSH && via != nil {
 		transport.Proxy, transport.DialContext = nil, via.DialContext
-		// An idle connection would hold one of the SSH channels.
+		// A new tunnel for each request reports a lost SSH connection as such, where a kept one would look like a dead service.
 		transport.DisableKeepAlives = true
 	}
 	return transport

@@ -1,7 +1,6 @@
 package openstack
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -35,9 +34,9 @@ func (p *pass) createServer(ctx context.Context) error {
 		return err
 	}
 	p.server = serverFacts{}
-	var baseline error
 	if p.settings.Checked() && p.alone && p.client.Admin {
-		baseline = check(p.readHypervisors).patiently(ctx)
+		// If this fails the hypervisor goes unchecked, and an API that is down fails the request below.
+		_ = p.readHypervisors(ctx)
 	}
 	err = p.boot(ctx, choices)
 	if cloud.HasStatus(err, http.StatusBadRequest) {
@@ -58,7 +57,7 @@ func (p *pass) createServer(ctx context.Context) error {
 		p.broken[server.name] = "create-server"
 		return step.Wrong("the server %s is called %q, expected %q", p.made[server.name], shown.Get("name").Str, p.name)
 	}
-	return cmp.Or(p.verify(ctx, p.serverIsRight(shown), p.portBound(shown), p.allocated, p.hypervisorCounts(+1)), baseline)
+	return p.verify(ctx, p.serverIsRight(shown), p.portBound(shown), p.allocated, p.hypervisorCounts(+1))
 }
 
 // boot asks for a server. It uses the key pair, security group and port or network that earlier steps have made.
