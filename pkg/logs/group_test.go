@@ -142,7 +142,7 @@ func TestJournalWritersAreKeptApart(t *testing.T) {
 		text += record("", 1, 6, fmt.Sprintf("%q", line)) + record("", 2, 6, fmt.Sprintf("%q", line))
 	}
 	groups := newGrouper(secret.Mask)
-	readJournal(text, []plan.Service{{Service: api}}, "mark", newClock("110.0 +0000", "100", time.Unix(1000, 0)), groups)
+	readJournal(text, []plan.Service{{Service: api}}, map[string]bool{"mark": true}, newClock("110.0 +0000", "100", time.Unix(1000, 0)), groups)
 	got := groups.sorted()
 	if diff := cmp.Diff([]string{"error x2, 5 lines: KeyError: 'apple' (api.py get)", "warning x1, 1 lines: café"}, summary(got)); diff != "" {
 		t.Fatal(diff)

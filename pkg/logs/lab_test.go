@@ -35,4 +35,10 @@ func TestLabJournalIsReadFromTheMark(t *testing.T) {
 	if diff := cmp.Diff(want, summary(reading.Groups)); diff != "" || len(reading.Gaps) > 0 {
 		t.Error(diff, reading.Gaps)
 	}
+
+	before.Script = `systemd-run -q --collect --unit "$1" -p Type=notify -p NotifyAccess=all sh -c 'trap "echo ERROR shop stopping; exit" TERM; systemd-notify --ready; sleep 20 & wait'`
+	reading = readAround(t, &plan.Plan{}, host, before, `systemctl stop "$1"; `+run(`print("ERROR shop started")`), unit)
+	if diff := cmp.Diff([]string{"error x1, 1 lines: shop started"}, summary(reading.Groups)); diff != "" {
+		t.Error("after a restart:", diff)
+	}
 }

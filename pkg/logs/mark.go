@@ -4,6 +4,7 @@ package logs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cimut/pkg/evidence"
@@ -16,6 +17,8 @@ import (
 const (
 	journalCursor = "journal"
 	clockCursor   = "clock"
+	// invocationCursor, followed by a unit, holds the id of the start that the unit was running on.
+	invocationCursor = "invocation:"
 )
 
 // A log that is missing or unreadable gets no cursor: that must not stop an experiment.
@@ -23,7 +26,10 @@ const markScript = `
 read -r boot </proc/sys/kernel/random/boot_id
 echo "boot $boot"
 date '+clock %s.%N'
-if [ "$1" = true ]; then journalctl -q -n 1 -o export --output-fields=_BOOT_ID 2>/dev/null; fi
+if [ "$1" = true ]; then
+	journalctl -q -n 1 -o export --output-fields=_BOOT_ID 2>/dev/null
+	find /run/systemd/units -name 'invocation:*.service' -printf 'start %f %l\n' 2>/dev/null
+fi
 shift
 if [ $# -gt 0 ]; then stat -L -c 'file %i %s %n' -- "$@" 2>/dev/null; fi
 exit 0`
@@ -48,6 +54,10 @@ func Mark(ctx context.Context, p *plan.Plan, host *target.Host) (evidence.Mark, 
 			mark.BootID = fields[1]
 		case len(fields) == 2 && fields[0] == "clock":
 			mark.Cursors[clockCursor] = fields[1]
+		case len(fields) == 3 && fields[0] == "start":
+			if slices.ContainsFunc(host.Services, func(s plan.Service) bool { return invocationCursor+unitOf(s.Name) == fields[1] }) {
+				mark.Cursors[fields[1]] = fields[2]
+			}
 		case len(fields) == 4 && fields[0] == "file":
 			mark.Cursors[fields[3]] = fields[1] + " " + fields[2]
 		}

@@ -28,8 +28,10 @@ type Reading struct {
 }
 
 // Read returns the warnings, errors and tracebacks logged since a mark, in one round trip.
+// Of the services that cimut has restarted since, it leaves out what the journal has from their old processes:
+// those never ran the fault, and uWSGI, for one, often crashes as it is stopped.
 // Pass the groups of all hosts through Bound before storing them.
-func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Mark) (Reading, error) {
+func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Mark, restarted ...string) (Reading, error) {
 	logs := sources(p, host, mark)
 	if len(logs) == 0 {
 		return Reading{}, nil
@@ -53,6 +55,11 @@ func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Ma
 		return Reading{}, fmt.Errorf("read the logs: exit status %d: %s", result.Exit, firstLine(masker.Mask(string(result.Stderr))))
 	}
 
+	stale := map[string]bool{mark.Cursors[journalCursor]: true}
+	for _, service := range restarted {
+		stale[mark.Cursors[invocationCursor+unitOf(service)]] = true
+	}
+	delete(stale, "")
 	var reading Reading
 	clock := newClock(texts[0], mark.Cursors[clockCursor], asked)
 	groups := newGrouper(masker.Mask)
@@ -67,7 +74,7 @@ func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Ma
 			reading.Gaps = append(reading.Gaps, fmt.Sprintf("%s: %s: %s", host.Name, log.name, firstLine(masker.Mask(complaint))))
 		}
 		if log.service == nil {
-			readJournal(text, host.Services, mark.Cursors[journalCursor], clock, groups)
+			readJournal(text, host.Services, stale, clock, groups)
 		} else {
 			readText(text, *log.service, clock, groups)
 		}
@@ -85,7 +92,8 @@ func readText(text string, service evidence.Service, clock clock, groups *groupe
 	groups.date(clock)
 }
 
-func readJournal(text string, services []plan.Service, markCursor string, clock clock, groups *grouper) {
+// readJournal skips the entries whose cursor or invocation is stale.
+func readJournal(text string, services []plan.Service, stale map[string]bool, clock clock, groups *grouper) {
 	byUnit := map[string]evidence.Service{}
 	for _, service := range services {
 		byUnit[unitOf(service.Name)] = service.Service
@@ -93,9 +101,9 @@ func readJournal(text string, services []plan.Service, markCursor string, clock 
 	// Workers write at once, so each process's lines are put together apart.
 	writers := map[[2]string]*assembler{}
 	for line := range strings.Lines(text) {
-		fields := gjson.GetMany(line, "__CURSOR", "_SYSTEMD_UNIT", "_PID", "PRIORITY", "__REALTIME_TIMESTAMP", "MESSAGE")
+		fields := gjson.GetMany(line, "__CURSOR", "_SYSTEMD_UNIT", "_PID", "PRIORITY", "__REALTIME_TIMESTAMP", "MESSAGE", "_SYSTEMD_INVOCATION_ID")
 		service, watched := byUnit[fields[1].Str]
-		if !watched || fields[0].Str == markCursor {
+		if !watched || stale[fields[0].Str] || stale[fields[6].Str] {
 			continue
 		}
 		writer := [2]string{fields[1].Str, fields[2].Str}

@@ -71,7 +71,7 @@ func maskOf(t *testing.T, text string) string {
 }
 
 // readAround runs a command, marks the logs, runs another script with the same arguments, and reads.
-func readAround(t *testing.T, p *plan.Plan, host *target.Host, command remote.Command, after string) Reading {
+func readAround(t *testing.T, p *plan.Plan, host *target.Host, command remote.Command, after string, restarted ...string) Reading {
 	t.Helper()
 	if _, err := host.Remote.Output(t.Context(), command); err != nil {
 		t.Fatal(err)
@@ -84,7 +84,7 @@ func readAround(t *testing.T, p *plan.Plan, host *target.Host, command remote.Co
 	if _, err := host.Remote.Output(t.Context(), command); err != nil {
 		t.Fatal(err)
 	}
-	reading, err := Read(t.Context(), p, host, mark)
+	reading, err := Read(t.Context(), p, host, mark, restarted...)
 	if err != nil {
 		t.Fatal(err)
 	}

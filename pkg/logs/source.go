@@ -67,7 +67,7 @@ func journalScript(services []plan.Service, mark evidence.Mark) string {
 	if mark.Cursors[journalCursor] == "" {
 		start = "--since=@" + mark.Cursors[clockCursor]
 	}
-	words := []string{"journalctl --all -o json --output-fields=MESSAGE,PRIORITY,_PID,_SYSTEMD_UNIT", remote.Quote(start)}
+	words := []string{"journalctl --all -o json --output-fields=MESSAGE,PRIORITY,_PID,_SYSTEMD_UNIT,_SYSTEMD_INVOCATION_ID", remote.Quote(start)}
 	for _, service := range services {
 		words = append(words, remote.Quote("_SYSTEMD_UNIT="+unitOf(service.Name)))
 	}

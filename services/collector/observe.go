@@ -66,7 +66,7 @@ func readLogs(ctx context.Context, job bus.Job, hosts []*target.Host) (groups []
 		if injection == nil || injection.Marks[host.Name].Cursors == nil {
 			return logs.Reading{Gaps: []string{host.Name + ": the end of the logs was not marked before the injection"}}, nil
 		}
-		reading, err := logs.Read(ctx, job.Plan, host, injection.Marks[host.Name])
+		reading, err := logs.Read(ctx, job.Plan, host, injection.Marks[host.Name], restartedOn(job.Record, host.Name)...)
 		if err != nil && !errors.Is(err, remote.ErrUnreachable) {
 			return logs.Reading{Gaps: []string{host.Name + ": " + err.Error()}}, nil
 		}
@@ -80,4 +80,15 @@ func readLogs(ctx context.Context, job bus.Job, hosts []*target.Host) (groups []
 		gaps = append(gaps, fmt.Sprintf("%d more kinds of entry were left out", omitted))
 	}
 	return groups, gaps, err
+}
+
+func restartedOn(record *evidence.Record, host string) (names []string) {
+	if record.Restart != nil {
+		for _, service := range record.Restart.Services {
+			if service.Restarted && service.Host == host {
+				names = append(names, service.Name)
+			}
+		}
+	}
+	return names
 }
