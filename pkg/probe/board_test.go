@@ -75,8 +75,9 @@ func (b *bench) start(name string) service {
 	check(b.t, python.Start())
 	check(b.t, os.WriteFile(filepath.Join(b.dir, name+".pid"), fmt.Appendln(nil, python.Process.Pid), 0o644))
 	replies := bufio.NewReader(out)
-	s := service{stop: func() { in.Close(); python.Wait() }, do: func(line string) string {
-		io.WriteString(in, line+"\n")
+	s := service{stop: func() { in.Close(); _ = python.Wait() }, do: func(line string) string {
+		_, err := io.WriteString(in, line+"\n")
+		check(b.t, err)
 		reply, err := replies.ReadString('\n')
 		check(b.t, err)
 		return strings.TrimSpace(reply)

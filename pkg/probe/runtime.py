@@ -1,11 +1,13 @@
 """Runs at the top of each probed file. Whatever goes wrong here, the file must still load."""
 
-import mmap
 import posix  # Unlike os, it is not patched by green-thread libraries.
 import struct
 import sys
+from collections.abc import Callable
 from time import time
-from typing import Any, Callable, Dict, List, Tuple
+from typing import Any
+
+# Generic annotations are quoted for Python 3.6.
 
 ANCESTORS = 8
 
@@ -29,13 +31,13 @@ class Nothing:
 def throw(*error: Any) -> None:
     """The raise statement as an expression."""
     if not error:
-        raise
+        raise  # noqa: PLE0704 - the caller is in the handler
     if len(error) == 1:
         raise error[0]
     raise error[0] from error[1]
 
 
-def opened(path: bytes, flags: int, use: Callable[[int], Any]) -> Any:
+def opened(path: bytes, flags: int, use: "Callable[[int], Any]") -> Any:
     descriptor = posix.open(path, flags)
     try:
         return use(descriptor)
@@ -47,18 +49,27 @@ def read(path: bytes) -> bytes:
     return bytes(opened(path, posix.O_RDONLY, lambda fd: posix.read(fd, 4096)))
 
 
-def attach(board: bytes, slots: int) -> Tuple[Any, int]:
+def attach(board: bytes, slots: int) -> "tuple[Any, int]":
     """Returns the guard, and the inode of the switch file if it is mapped."""
     switch: Any
     hits: Any
     try:
+        import mmap
+
         switch, inode = opened(
             board + b"/switch",
             posix.O_RDONLY,
-            lambda fd: (mmap.mmap(fd, slots, prot=mmap.PROT_READ), posix.fstat(fd).st_ino),
+            lambda fd: (
+                mmap.mmap(fd, slots, prot=mmap.PROT_READ),
+                posix.fstat(fd).st_ino,
+            ),
         )
-        hits = opened(board + b"/hits.%d" % posix.geteuid(), posix.O_RDWR, lambda fd: mmap.mmap(fd, 8 * slots))
-    except (OSError, ValueError):
+        hits = opened(
+            board + b"/hits.%d" % posix.geteuid(),
+            posix.O_RDWR,
+            lambda fd: mmap.mmap(fd, 8 * slots),
+        )
+    except (ImportError, OSError, ValueError):
         switch, hits, inode = bytes(slots), bytearray(8 * slots), 0
     seen = memoryview(hits).cast("Q")
 
@@ -74,7 +85,7 @@ def attach(board: bytes, slots: int) -> Tuple[Any, int]:
 
 def lineage() -> bytes:
     """Names this process and its ancestors by pid and start time, which no later process shares."""
-    chain: List[bytes] = []
+    chain: list[bytes] = []
     pid = b"%d" % posix.getpid()
     try:
         while pid != b"0" and len(chain) < ANCESTORS:
@@ -86,7 +97,9 @@ def lineage() -> bytes:
     return b" ".join(chain)
 
 
-def load(module: Dict[str, Any], board: bytes, slots: int, file: bytes, hit: List[int]) -> None:
+def load(
+    module: "dict[str, Any]", board: bytes, slots: int, file: bytes, hit: "list[int]"
+) -> None:
     # One mapping serves all files, as each costs a descriptor.
     attached = vars(sys).setdefault("_cimut_boards", {})
     guard, inode = attached.get((board, slots)) or attach(board, slots)
@@ -96,7 +109,16 @@ def load(module: Dict[str, Any], board: bytes, slots: int, file: bytes, hit: Lis
     for slot in hit:
         guard(slot)
     try:
-        line = b"1 %s %s %d %s\n" % (read(b"/proc/sys/kernel/random/boot_id")[:8], file, inode, lineage())
-        opened(board + b"/loads.%d" % posix.geteuid(), posix.O_WRONLY | posix.O_APPEND, lambda fd: posix.write(fd, line))
+        line = b"1 %s %s %d %s\n" % (
+            read(b"/proc/sys/kernel/random/boot_id")[:8],
+            file,
+            inode,
+            lineage(),
+        )
+        opened(
+            board + b"/loads.%d" % posix.geteuid(),
+            posix.O_WRONLY | posix.O_APPEND,
+            lambda fd: posix.write(fd, line),
+        )
     except OSError:
         pass

@@ -4,7 +4,6 @@ import json
 import sys
 import warnings
 from base64 import b64decode
-from typing import Dict
 
 
 def compiles(source: bytes) -> bool:
@@ -18,13 +17,15 @@ def compiles(source: bytes) -> bool:
 def main() -> None:
     warnings.simplefilter("ignore")
     request = json.loads(sys.stdin.buffer.read().decode())
-    sound: Dict[str, bool] = {}
+    sound: dict[str, bool] = {}
     for variant in request["variants"]:
         path = variant["path"]
         source = b64decode(request["sources"][path] or "")
         parts = []
         copied = 0
-        for splice in sorted(variant["splices"] or [], key=lambda s: (s["start"], s["end"])):
+        for splice in sorted(
+            variant["splices"] or [], key=lambda s: (s["start"], s["end"])
+        ):
             parts += [source[copied : splice["start"]], b64decode(splice["text"] or "")]
             copied = splice["end"]
         if compiles(b"".join(parts) + source[copied:]):

@@ -124,7 +124,9 @@ func TestEveryShapeOfEditAtOnce(t *testing.T) {
 func TestAnyMixOfEditsInAnyEncoding(t *testing.T) {
 	for name, value := range map[string]string{"rapid.checks": "15", "rapid.seed": "1"} {
 		if setting := flag.Lookup(name); setting.Value.String() == setting.DefValue {
-			flag.Set(name, value)
+			if err := flag.Set(name, value); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 	subject := string(must(os.ReadFile("testdata/subject.txt")))

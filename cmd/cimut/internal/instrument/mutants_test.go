@@ -18,22 +18,21 @@ func mutants(source []byte) (all []mutant) {
 	tree := python.Parse(source)
 	text := func(n *python.Node) string { return string(tree.Text(n)) }
 	add := func(start, end int, edit string, tripwire ...fault.Splice) {
-		old := source[start:end]
-		missing := bytes.Count(old, []byte("\n")) - strings.Count(edit, "\n")
-		if missing > 0 && end == tree.LineEnd(end) && (edit == "pass" || strings.HasPrefix(edit, "raise")) {
-			edit += strings.Repeat("\n", missing)
-		} else if missing > 0 {
-			edit = "(" + edit + strings.Repeat("\n", missing) + ")"
-		}
-		if edit != string(old) {
+		if edit != string(source[start:end]) {
 			all = append(all, mutant{[]fault.Splice{{Start: start, End: end, Text: []byte(edit)}}, tripwire})
 		}
 	}
+	keepLines := func(start, end int, edit string) string {
+		return strings.Repeat("\n", max(bytes.Count(source[start:end], []byte("\n"))-strings.Count(edit, "\n"), 0))
+	}
 	value := func(n *python.Node, edit string) {
+		if padding := keepLines(n.Start, n.End, edit); padding != "" {
+			edit = "(" + edit + padding + ")"
+		}
 		add(n.Start, n.End, edit, fault.Splice{Start: n.Start, End: n.End, Text: []byte("(trip() or (" + text(n) + "))")})
 	}
 	statements := func(first, last *python.Node, edit string) {
-		if first.IsCompound() {
+		if edit += keepLines(first.Start, last.End, edit); first.IsCompound() {
 			add(first.Start, last.End, edit)
 		} else {
 			add(first.Start, last.End, edit, fault.Splice{Start: first.Start, End: first.Start, Text: []byte("trip(); ")})

@@ -10,8 +10,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"cimut/cmd/cimut/internal/python"
 	"cimut/pkg/fault"
@@ -60,14 +59,13 @@ func Prepare(ctx context.Context, p *plan.Plan, sources map[string][]byte, host 
 }
 
 func inParallel(count int, do func(int)) {
-	var group errgroup.Group
+	var group sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
-		group.Go(func() error {
+		group.Go(func() {
 			for i := worker; i < count; i += workers {
 				do(i)
 			}
-			return nil
 		})
 	}
 	group.Wait()

@@ -93,8 +93,6 @@ func (w *switcher) skipClauses(statement *python.Node) bool {
 
 // usedOnlyWithin reports whether binding the target of a skipped `with` can do no harm.
 func (w *switcher) usedOnlyWithin(target, statement *python.Node) bool {
-	all := w.file.namesOf(statement.Scope())
-	name := string(w.file.Text(target))
-	mentions := all.mentions[name]
+	mentions := w.file.namesOf(statement.Scope()).mentions[string(w.file.Text(target))]
 	return len(mentions) > 0 && mentions[0] >= statement.Start && mentions[len(mentions)-1] < statement.End
 }

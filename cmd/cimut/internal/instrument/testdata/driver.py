@@ -7,11 +7,11 @@ import signal
 import sys
 import warnings
 from base64 import b64decode
-from typing import Any, Dict, List
+from typing import Any
 
-log: List[str] = []
-tripped: List[bool] = []
-turns: List[bool] = []
+log: list[str] = []
+tripped: list[bool] = []
+turns: list[bool] = []
 
 
 class Endless(BaseException):
@@ -55,21 +55,25 @@ async def later(value: object) -> object:
     return trace("later", value)
 
 
+def advance(running: Any) -> object:
+    return running.send(None)
+
+
 def attempt(function: Any, argument: int) -> None:
     turns.clear()
     try:
         result = function(argument)
         while inspect.isgenerator(result) or inspect.iscoroutine(result):
-            trace("yielded", result.send(None))
+            trace("yielded", advance(result))
         trace("returned", result)
     except StopIteration as stop:
         trace("stopped", stop.value)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         trace("raised", error, error.__cause__, error.__context__)
 
 
-def load(source: str) -> Dict[str, Any]:
-    module: Dict[str, Any] = {
+def load(source: str) -> dict[str, Any]:
+    module: dict[str, Any] = {
         "t": trace,
         "more": more,
         "later": later,
@@ -78,21 +82,29 @@ def load(source: str) -> Dict[str, Any]:
         "trip": lambda: tripped.append(True),
     }
     try:
-        exec(compile(b64decode(source), "subject", "exec"), module)
+        exec(compile(b64decode(source), "subject", "exec"), module)  # noqa: S102
     except SyntaxError:
         module["broken"] = "syntax"
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         module["broken"] = type(error).__name__
     return module
 
 
-def exercise(module: Dict[str, Any]) -> str:
+def exercise(module: dict[str, Any]) -> str:
     if "broken" in module:
         return str(module["broken"])
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.5)
     try:
         trace(module["__doc__"], module["branches"].__doc__)
-        for name in "branches", "handlers", "generate", "single", "waits", "closure", "method":
+        for name in (
+            "branches",
+            "handlers",
+            "generate",
+            "single",
+            "waits",
+            "closure",
+            "method",
+        ):
             for argument in 0, 1, 3:
                 attempt(module[name], argument)
     except Endless:
@@ -116,8 +128,8 @@ def main() -> None:
         for name in ("switch", f"hits.{os.geteuid()}")
     )
     outcomes = []
-    module: Dict[str, Any] = {}
-    loading: List[str] = []
+    module: dict[str, Any] = {}
+    loading: list[str] = []
     for run in request["Runs"]:
         os.pwrite(switch, bytes(slots), 0)
         os.pwrite(hits, bytes(8 * slots), 0)
