@@ -23,6 +23,7 @@ type runOptions struct {
 	fresh, detach, dryRun, unreached bool
 	only, failOn, services           []string
 	budget                           time.Duration
+	health                           string
 }
 
 func newRunCommand(g *globals) *cobra.Command {
@@ -44,6 +45,7 @@ it restores the hosts and goes on from there. Ctrl-C restores the hosts before i
 	flags.StringArrayVar(&o.failOn, "fail-on", nil, report.GateHelp)
 	flags.BoolVar(&o.unreached, "run-unreached", false, "also run the faults whose code the survey never saw run")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the diffs and the restarts, and change nothing")
+	flags.StringVar(&o.health, "health", "", daemon.HealthHelp)
 	g.workload.Flags(flags)
 	return command
 }
@@ -84,6 +86,11 @@ func (g *globals) runCampaign(cmd *cobra.Command, path string, o runOptions) err
 		return runner.DryRun(ctx, cmd.OutOrStdout(), cmd.ErrOrStderr(), request)
 	}
 	return g.withRunner(cmd, func(r *runner.Runner) error {
+		stopHealth, err := daemon.ServeHealth(o.health, r.Bus)
+		if err != nil {
+			return exit.With(exit.Usage, err)
+		}
+		defer stopHealth()
 		if r.Services = o.services; !o.detach && slices.Contains(o.services, "collector") {
 			if err := r.Collector.Check(ctx); err != nil {
 				r.Log.Warn("InfluxDB takes no writes now; the points wait in the stream", "error", err)

@@ -27,6 +27,8 @@ type Campaign struct {
 	// Order is the order in which faults run. Unset means listed, or novel for a scan.
 	Order Order  `json:"order,omitempty"`
 	Seed  uint64 `json:"seed,omitempty"`
+	// Limit runs only the first so many of the faults that need an experiment, in that order. Unset means all.
+	Limit uint `json:"limit,omitempty"`
 
 	FaultFree FaultFree `json:"fault_free,omitzero"`
 	Survey    Survey    `json:"survey,omitzero"`

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -36,7 +34,7 @@ func Main(name string, flags func(*pflag.FlagSet), service Service) {
 	var options bus.Options
 	set := pflag.NewFlagSet("cimut-"+name, pflag.ExitOnError)
 	options.Flags(set)
-	health := set.String("health", "", "`address` on which to answer GET /healthz, such as 127.0.0.1:8081")
+	health := set.String("health", "", HealthHelp)
 	allow := set.Bool("allow-commands", false, "run campaigns' local commands (command steps, hooks, reset) on this machine")
 	version := set.Bool("version", false, "print the version")
 	if flags != nil {
@@ -69,31 +67,15 @@ func serve(options bus.Options, health string, env Env, service Service) (err er
 	defer env.Bus.Close()
 	env.Pool = &remote.Pool{}
 	defer env.Pool.Close()
-	if health != "" {
-		listener, err := net.Listen("tcp", health)
-		if err != nil {
-			return fmt.Errorf("--health: %w", err)
-		}
-		server := &http.Server{Handler: healthHandler(env.Bus), ReadHeaderTimeout: 5 * time.Second}
-		defer server.Close()
-		go func() { _ = server.Serve(listener) }()
+	stopHealth, err := ServeHealth(health, env.Bus)
+	if err != nil {
+		return err
 	}
+	defer stopHealth()
 	env.Log.Info("started", "version", Version())
 	if err := service(ctx, env); err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	env.Log.Info("stopped")
 	return nil
-}
-
-func healthHandler(b *bus.Bus) http.Handler {
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if !b.Connected() {
-			http.Error(w, "NATS is not reachable", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
-	return routes
 }

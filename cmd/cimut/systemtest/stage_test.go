@@ -95,7 +95,7 @@ func stageOn(t *testing.T, shop *sample.Shop, targets ...campaign.Target) *stage
 func (s *stage) restore() *process {
 	host := s.targets[0].Hosts[0]
 	return launch(s.T, "cimut", "restore", host.SSH, "-i", host.IdentityFile, "--known-hosts", host.KnownHosts,
-		"-F", os.DevNull, "--state-dir", host.StateDir)
+		"-F", os.DevNull, "--state-dir", host.StateDir, "--password-file", host.PasswordFile)
 }
 
 // campaign writes a campaign file from its text and the named shopFaults.

@@ -41,7 +41,7 @@ func idle(r *evidence.Record) time.Duration {
 
 // Progress counts results, those that the survey gave included, and estimates the time left.
 func (s *Schedule) Progress() bus.Progress {
-	progress := bus.Progress{Total: len(s.plan.Faults) * s.plan.Campaign.Repeats}
+	progress := bus.Progress{Total: (len(s.plan.Faults) - s.beyondLimit) * s.plan.Campaign.Repeats}
 	if s.queue == nil {
 		return progress
 	}

@@ -28,6 +28,9 @@ type job struct {
 func (s *Schedule) fillQueue() {
 	var switched, edited, checks []job
 	order := ordered(s.plan, s.findings)
+	if limit := int(s.plan.Campaign.Limit); limit > 0 && limit < len(order) {
+		order, s.beyondLimit = order[:limit], len(order)-limit
+	}
 	for repeat := 1; repeat <= s.plan.Campaign.Repeats; repeat++ {
 		for _, index := range order {
 			j := job{id: fmt.Sprintf("f%d-%d", index, repeat), fault: &s.plan.Faults[index], repeat: repeat}

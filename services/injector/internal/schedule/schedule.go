@@ -25,7 +25,9 @@ type Schedule struct {
 	// queue is nil until the survey is settled. All before head is done.
 	queue []job
 	head  int
-	pace  pace
+	// beyondLimit counts the faults that the campaign's limit leaves out.
+	beyondLimit int
+	pace        pace
 }
 
 // tally is the attempts at one experiment.
