@@ -44,6 +44,7 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 		newResumeCommand(g),
 		newCancelCommand(g),
 		newDeleteCommand(g),
+		newScanCommand(g),
 		// commands
 	)
 	return root

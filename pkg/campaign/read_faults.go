@@ -20,6 +20,7 @@ var expectable = []string{"explicit-error", "functional-impact", "degraded", "no
 
 // FaultFile is a fault file in YAML or JSON.
 type FaultFile struct {
+	Scan   *ScanSummary  `json:"scan,omitempty"`
 	Faults []fault.Fault `json:"faults"`
 }
 

@@ -116,8 +116,8 @@ func newPreparation(file *campaign.File) *preparation {
 }
 
 // allFaults returns the faults that the campaign asks for. Those of a scan section are added here.
-func (p *preparation) allFaults(_ context.Context) []fault.Fault {
-	return slices.Clone(p.file.Faults)
+func (p *preparation) allFaults(ctx context.Context) []fault.Fault {
+	return slices.Concat(p.file.Faults, p.scanFaults(ctx))
 }
 
 func (p *preparation) choose(faults []fault.Fault, only []string) []fault.Fault {
