@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"sync/atomic"
 	"time"
 
@@ -24,7 +25,7 @@ const (
 )
 
 // tries bounds the repeats of a step that is known to have done nothing on the host.
-const tries = 4
+const tries = 10
 
 // timing holds the deadlines of a connection.
 type timing struct{ login, keepalive, reply time.Duration }
@@ -125,10 +126,14 @@ func (c *Client) connect(ctx context.Context) (*link, error) {
 	}
 }
 
+// passwordInAddress matches in user:password@host, which is refused.
+var passwordInAddress = regexp.MustCompile(`:[^/].*@`)
+
 // unreachable blames the host for err, unless the caller gave up first.
 func (c *Client) unreachable(ctx context.Context, err error) error {
+	host := passwordInAddress.ReplaceAllString(c.config.SSH, "@")
 	if ctx.Err() != nil {
-		return fmt.Errorf("%s: %w", c.config.SSH, ctx.Err())
+		return fmt.Errorf("%s: %w", host, ctx.Err())
 	}
-	return fmt.Errorf("%w %s: %w", ErrUnreachable, c.config.SSH, err)
+	return fmt.Errorf("%w %s: %w", ErrUnreachable, host, err)
 }

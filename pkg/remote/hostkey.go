@@ -29,7 +29,18 @@ func (l *login) hostKeyCheck(ctx context.Context) (ssh.HostKeyCallback, []string
 	if alias := l.settings.get("hostkeyalias"); alias != "" {
 		name = net.JoinHostPort(alias, "22")
 	}
-	check := func(key ssh.PublicKey) error { return lookUp(name, &net.TCPAddr{}, key) }
+	// Like ssh, let a record without a port vouch for a host that has none with its port.
+	recorded, portless := recordedKeys(lookUp, name), ""
+	if host, _, _ := net.SplitHostPort(name); len(recorded) == 0 {
+		portless = net.JoinHostPort(host, "22")
+		recorded = recordedKeys(lookUp, portless)
+	}
+	check := func(key ssh.PublicKey) error {
+		if portless != "" && lookUp(portless, &net.TCPAddr{}, key) == nil {
+			return nil
+		}
+		return lookUp(name, &net.TCPAddr{}, key)
+	}
 
 	var accepted []byte
 	return func(_ string, _ net.Addr, key ssh.PublicKey) error {
@@ -50,7 +61,7 @@ func (l *login) hostKeyCheck(ctx context.Context) (ssh.HostKeyCallback, []string
 			accepted, l.keySeen = key.Marshal(), true
 		}
 		return err
-	}, hostKeyAlgorithms(check), nil
+	}, hostKeyAlgorithms(recorded), nil
 }
 
 // knownHostsFiles has the file for new keys first.
@@ -119,21 +130,26 @@ func appendLine(path, line string) error {
 	return errors.Join(err, file.Close())
 }
 
-// hostKeyAlgorithms finds the keys on record by checking one that cannot be.
-func hostKeyAlgorithms(check func(ssh.PublicKey) error) []string {
+// recordedKeys finds the keys on record by checking one that cannot be.
+func recordedKeys(lookUp ssh.HostKeyCallback, name string) []knownhosts.KnownKey {
 	impossible, _ := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
+	if mismatch, ok := errors.AsType[*knownhosts.KeyError](lookUp(name, &net.TCPAddr{}, impossible)); ok {
+		return mismatch.Want
+	}
+	return nil
+}
+
+func hostKeyAlgorithms(recorded []knownhosts.KnownKey) []string {
 	var algorithms []string
-	if mismatch, ok := errors.AsType[*knownhosts.KeyError](check(impossible)); ok {
-		for _, known := range mismatch.Want {
-			switch {
-			case isAuthority(known):
-				algorithms = append(algorithms, ssh.CertAlgoED25519v01, ssh.CertAlgoECDSA256v01, ssh.CertAlgoECDSA384v01,
-					ssh.CertAlgoECDSA521v01, ssh.CertAlgoRSASHA512v01, ssh.CertAlgoRSASHA256v01)
-			case known.Key.Type() == ssh.KeyAlgoRSA:
-				algorithms = append(algorithms, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256)
-			default:
-				algorithms = append(algorithms, known.Key.Type())
-			}
+	for _, known := range recorded {
+		switch {
+		case isAuthority(known):
+			algorithms = append(algorithms, ssh.CertAlgoED25519v01, ssh.CertAlgoECDSA256v01, ssh.CertAlgoECDSA384v01,
+				ssh.CertAlgoECDSA521v01, ssh.CertAlgoRSASHA512v01, ssh.CertAlgoRSASHA256v01)
+		case known.Key.Type() == ssh.KeyAlgoRSA:
+			algorithms = append(algorithms, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256)
+		default:
+			algorithms = append(algorithms, known.Key.Type())
 		}
 	}
 	return append(algorithms, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256, ssh.KeyAlgoECDSA384, ssh.KeyAlgoECDSA521,

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"cimut/pkg/secret"
 )
@@ -20,6 +22,8 @@ type process struct {
 	*session
 	client  *Client
 	stdout  *bufio.Reader
+	pid     atomic.Int64 // of its shell, once known
+	command Command
 	drained chan struct{} // closed when standard error has ended; guards the two fields below
 	stderr  []byte
 	refusal error         // why sudo got no password
@@ -37,7 +41,7 @@ func (c *Client) start(ctx context.Context, command Command) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{session: s, client: c, stdout: bufio.NewReader(s), drained: make(chan struct{}), asked: make(chan struct{})}
+	p := &process{session: s, client: c, command: command, stdout: bufio.NewReader(s), drained: make(chan struct{}), asked: make(chan struct{})}
 	_, err = until(ctx, func() (struct{}, error) { return struct{}{}, p.launch(ctx, line, command.Root && c.needsSudo(s.link)) })
 	if err != nil {
 		p.stop()
@@ -71,7 +75,9 @@ func (p *process) launch(ctx context.Context, line string, sudo bool) error {
 	var banner []byte
 	for {
 		text, err := p.stdout.ReadSlice('\n')
-		if bytes.HasSuffix(text, []byte(startMark+"\n")) {
+		if before, found := bytes.CutSuffix(text, []byte(" "+startMark+"\n")); found {
+			pid, _ := strconv.Atoi(string(before[bytes.LastIndexByte(before, ' ')+1:]))
+			p.pid.Store(int64(pid))
 			break
 		}
 		banner = tail(append(banner, text...), maxQuoted)

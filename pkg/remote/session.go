@@ -40,7 +40,7 @@ func (c *Client) open(ctx context.Context) (*session, error) {
 			l.retire()
 		}
 		l.release()
-		if ctx.Err() != nil || try == 2*ordinaryChannels { // with MaxSessions 1, each of the others may win a round
+		if ctx.Err() != nil || try == tries {
 			return nil, c.unreachable(ctx, fmt.Errorf("open a session: %w", err))
 		}
 	}

@@ -11,8 +11,8 @@ const (
 	// sudoPrompt is how sudo is told to ask for a password.
 	sudoPrompt = "cimut-sudo-asks"
 	// bootstrap is all that the login shell sees, and means the same to sh, csh and fish.
-	// The command follows as the first line of input, so it is in no process list, and a part of it never runs.
-	bootstrap = `/bin/sh -c 'echo ` + startMark + `; echo ` + startMark + ` >&2; IFS= read -r cimut_line && eval "$cimut_line"' sh`
+	// It prints its pid. The command follows as the first line of input, so it is in no process list, and a part of it never runs.
+	bootstrap = `/bin/sh -c 'echo "" $$ ` + startMark + `; echo ` + startMark + ` >&2; IFS= read -r cimut_line && eval "$cimut_line"' sh`
 )
 
 // Quote makes text one word for sh.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 
 	"github.com/kevinburke/ssh_config"
@@ -25,6 +26,9 @@ var unsupported = []string{
 	"PKCS11Provider", "KnownHostsCommand", "BindAddress", "BindInterface", "CanonicalizeHostname",
 	"HostbasedAuthentication", "VerifyHostKeyDNS", "ProxyUseFdpass", "GSSAPIDelegateCredentials", "ControlPath",
 }
+
+// matchBlock finds what the library misreads: it compares `Match host` with the alias, and ssh with the HostName.
+var matchBlock = regexp.MustCompile(`(?im)^\s*match[\s=]`)
 
 // settings are what ssh_config says about one host, by lower-case keyword.
 type settings map[string][]string
@@ -79,6 +83,9 @@ func readSettings(ctx context.Context, file string, to address) (settings, error
 }
 
 func (s settings) add(text []byte, alias string) error {
+	if matchBlock.Match(text) {
+		return errors.New("it has a Match block")
+	}
 	parsed, err := ssh_config.DecodeBytes(text)
 	if err != nil {
 		return err

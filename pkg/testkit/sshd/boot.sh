@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs in a new mount namespace: makes the host's files private, adds the user, and becomes sshd.
 set -eu
-: "${base:?}" "${user:?}" "${shell:?}" "${password=}" "${rule=}"
+: "${base:?}" "${user:?}" "${shell:?}" "${password=}" "${rule=}" "${setup=}"
 
 mkdir "$base/layers" "$base/scratch"
 mount -t tmpfs tmpfs "$base/layers"
@@ -16,7 +16,6 @@ mkdir -m 755 /run/sshd
 mkdir -m 1777 /run/lock
 
 if [ "$user" = root ]; then
-	# This machine's own start-up files may be slow.
 	usermod --password '*' --shell "$shell" root
 else
 	useradd --create-home --no-log-init --password '*' --shell "$shell" "$user"
@@ -26,4 +25,5 @@ fi
 chown "$user" "$base/scratch"
 install -m 644 "$base/id_ed25519.pub" /etc/ssh/authorized_keys
 install -m 600 "$base/host_key" "$base/host_key.pub" /etc/ssh/
+sh -euc "$setup"
 exec /usr/sbin/sshd -D -e -f "$base/sshd_config"

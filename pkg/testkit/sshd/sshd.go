@@ -43,6 +43,8 @@ type Options struct {
 	SSHD []string
 	// Network gives the host a network namespace, reached at Host.IP over a veth pair.
 	Network bool
+	// Setup is a script that root runs on the host before sshd starts.
+	Setup string
 	// IPv6 listens on ::1. It excludes Network.
 	IPv6 bool
 }
@@ -95,6 +97,7 @@ func Start(t testing.TB, options Options) *Host {
 	server.Env = []string{
 		"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "base=" + base, "user=" + cmp.Or(options.User, "root"),
 		"password=" + options.Password, "shell=" + cmp.Or(options.Shell, "/bin/sh"), "rule=" + options.Sudo,
+		"setup=" + options.Setup,
 	}
 	server.Stdout, server.Stderr = log, log
 	must(t, server.Start())
