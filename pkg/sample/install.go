@@ -25,9 +25,9 @@ var (
 
 // interpreter is the real program behind python3, which may be a slow wrapper.
 var interpreter = sync.OnceValues(func() (string, error) {
-	output, err := exec.Command("python3", "-S", "-E", "-c", "import sys; assert sys.version_info >= (3, 8); print(sys.executable)").Output()
+	output, err := exec.Command("python3", "-S", "-E", "-c", "import sys; assert sys.version_info >= (3, 9); print(sys.executable)").Output()
 	if err != nil {
-		return "", fmt.Errorf("it needs python3, 3.8 or later, on the PATH: %w", err)
+		return "", fmt.Errorf("it needs python3, 3.9 or later, on the PATH: %w", err)
 	}
 	return strings.TrimSpace(string(output)), nil
 })

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import logging
-from typing import Any, Dict
+from typing import Any
 
 import web
 
-Order = Dict[str, Any]
+Order = dict[str, Any]
 
 MAX_QUANTITY = 20
 BULK_QUANTITY = 10

@@ -8,12 +8,12 @@ import os
 import socket
 import sys
 import threading
-from typing import Any, Callable, Tuple
+from collections.abc import Callable
+from typing import Any
 
-Reply = Tuple[int, Any]
+Reply = tuple[int, Any]
 TIMEOUT_SECONDS = 60
 MAX_BODY_BYTES = 65536
-
 log = logging.getLogger("web")
 
 
