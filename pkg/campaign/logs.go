@@ -10,7 +10,7 @@ import (
 
 const logServicePlaceholder = "{service}"
 
-// Logs says where services write their logs, besides the systemd journal or the container engine.
+// Logs says where services write their logs, besides the systemd journal.
 type Logs struct {
 	// Files are paths on the host, in which {service} is replaced.
 	Files []string `json:"files,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
@@ -67,5 +68,5 @@ func Mark(ctx context.Context, p *plan.Plan, host *target.Host) (evidence.Mark, 
 
 func usesJournal(p *plan.Plan) bool {
 	manager := p.Campaign.Services.Manager
-	return manager == "" || manager == "systemd"
+	return manager == "" || manager == campaign.ManagerSystemd
 }

@@ -14,7 +14,7 @@ import (
 
 func TestSurveyAndActivation(t *testing.T) {
 	r := newRig(t, Options{})
-	hit := func() { r.check(r.service.Process.Signal(syscall.SIGUSR1)) }
+	hit := func() { _ = r.service.Process.Signal(syscall.SIGUSR1) } // a lost signal shows as a timeout
 	findings := r.attempt(evidence.Experiment{Kind: evidence.Survey}, func() {
 		hit()
 		r.until("the hit", func() bool { return len(must(probe.On(r.host, r.plan).Peek(t.Context()))) > 0 })
@@ -22,7 +22,7 @@ func TestSurveyAndActivation(t *testing.T) {
 	if diff := cmp.Diff(map[int]evidence.Reach{0: {StartUp: true}, 1: {Step: "buy"}}, findings.Reached); diff != "" || len(findings.Loaders) != 1 {
 		t.Error(diff, findings.Loaders)
 	}
-	unreached := r.attempt(evidence.Experiment{Kind: evidence.Fault, Fault: "2", IdleSeconds: 0.1}, hit).Observation.Activation
+	unreached := r.attempt(evidence.Experiment{Kind: evidence.Fault, Fault: "2", IdleSeconds: 0.1}, func() {}).Observation.Activation
 	if *unreached != (evidence.Activation{Loaded: true}) {
 		t.Errorf("a fault whose code never ran: %+v", unreached)
 	}

@@ -39,6 +39,7 @@ type rawQuery map[string]any
 func (q rawQuery) Build() (variants.Dataquery, error) { return variants.UnknownDataquery(q), nil }
 
 func (b board) render() ([]byte, error) {
+	//nolint:staticcheck // Only the newest Grafanas read its successor, the v2 schema.
 	builder := dashboard.NewDashboardBuilder(b.title).Uid(b.uid).Tags([]string{"cimut"}).Readonly().
 		Time(b.since, "now").Refresh("10s").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(dashboard.NewDashboardLinkBuilder("cimut").Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{"cimut"}).IncludeVars(true).KeepTime(true)).
