@@ -59,7 +59,6 @@ func TestLabEveryStepPassesAndLeavesNothing(t *testing.T) {
 	if problems := cloud.Check(t.Context(), r.plan.Target("one"), nil, r.plan.Campaign.Workload); len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	withoutEbtables(t, r)
 	ran := map[string]bool{}
 	for _, step := range r.run().Steps {
 		t.Logf("%-22s %.2f s", step.Name, step.Seconds)
@@ -73,23 +72,6 @@ func TestLabEveryStepPassesAndLeavesNothing(t *testing.T) {
 	}
 	if check := r.sweepOnly(); !check.Healthy || len(check.Residue) > 0 {
 		t.Errorf("check = %+v", check)
-	}
-}
-
-// withoutEbtables keeps the lab's Neutron agent alive while a port is plugged a second time:
-// Debian's ebtables cannot delete the agent's rule for it, and the agent then retries for ever.
-func withoutEbtables(t *testing.T, r *rig) {
-	host := r.env.Pool.Get(r.plan.Target("one").Hosts[0].Config)
-	made, err := host.Run(t.Context(), remote.Command{Script: "sudo ln -s /bin/true /usr/local/sbin/ebtables"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if made.Exit == 0 {
-		t.Cleanup(func() {
-			if _, err := host.Output(context.Background(), remote.Command{Script: "sudo rm /usr/local/sbin/ebtables"}); err != nil {
-				t.Error(err)
-			}
-		})
 	}
 }
 
