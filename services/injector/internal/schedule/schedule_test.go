@@ -1,0 +1,123 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"cimut/pkg/campaign"
+	"cimut/pkg/evidence"
+	"cimut/pkg/fault"
+	"cimut/pkg/plan"
+)
+
+func newPlan(faults, targets int) *plan.Plan {
+	p := &plan.Plan{Run: "run"}
+	for i := range faults {
+		p.Faults = append(p.Faults, plan.Fault{Fault: fault.Fault{
+			ID: fmt.Sprint(i), Function: fmt.Sprint("function", i/10), Operator: fmt.Sprint("operator", i%5),
+		}})
+	}
+	for i := range targets {
+		p.Campaign.Targets = append(p.Campaign.Targets, campaign.Target{Name: fmt.Sprint("target", i)})
+	}
+	p.Campaign.SetDefaults()
+	return p
+}
+
+func passing(e *evidence.Experiment) *evidence.Record {
+	return &evidence.Record{
+		Experiment: *e, Injection: &evidence.Injection{}, Restart: &evidence.Restart{}, Observation: &evidence.Observation{},
+		Shares:    []evidence.Share{{Of: 1, Totals: []evidence.StepTotal{{Name: "step", Results: map[evidence.Result]int{evidence.OK: 1}, MaxSeconds: 2}}}},
+		Reversion: &evidence.Reversion{}, Recovery: &evidence.Restart{}, Check: &evidence.Check{Healthy: true}, Closing: &evidence.Closing{},
+	}
+}
+
+func TestTargetsDrainACampaignWithOneResultForEachExperiment(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := newPlan(rapid.IntRange(1, 12).Draw(t, "faults"), rapid.IntRange(1, 3).Draw(t, "targets"))
+		p.Campaign.Repeats = rapid.IntRange(1, 3).Draw(t, "repeats")
+		s := New(p)
+		open, results, healthy := map[string]*evidence.Experiment{}, map[string]int{}, map[string]int{}
+		for turn, interruptions := 0, 0; !s.Drained(); turn++ {
+			name := p.Campaign.Targets[(turn+rapid.IntRange(0, 1).Draw(t, "skip"))%len(p.Campaign.Targets)].Name
+			e := open[name]
+			if e == nil {
+				if open[name] = s.Next(Situation{Target: name}); open[name] != nil {
+					s.Started(open[name])
+				}
+				continue
+			}
+			record := passing(e)
+			switch {
+			case e.Kind == evidence.Fault && healthy[name] < p.Campaign.FaultFree.Runs:
+				t.Fatalf("a fault on %s before its fault-free runs", name)
+			case interruptions < 10 && rapid.Bool().Draw(t, "interrupted"):
+				interruptions++
+				record.Troubles = []evidence.Trouble{{Cause: evidence.Interrupted}}
+			case e.Kind == evidence.Fault:
+				results[fmt.Sprint(e.Fault, " ", e.Repeat)]++
+			default:
+				healthy[name]++
+			}
+			s.Finished(record)
+			delete(open, name)
+		}
+		if progress := s.Progress(); len(results) != progress.Total || progress.Done != progress.Total {
+			t.Fatalf("%d results, progress %+v", len(results), progress)
+		}
+		for experiment, count := range results {
+			if count != 1 {
+				t.Fatalf("%s has %d results", experiment, count)
+			}
+		}
+	})
+}
+
+func TestTroubleThatRecursIsTriedABoundedNumberOfTimes(t *testing.T) {
+	s, attempts := New(newPlan(1, 1)), 0
+	for !s.Drained() {
+		e := s.Next(Situation{Target: "target0"})
+		s.Started(e)
+		record := passing(e)
+		if e.Kind == evidence.Fault {
+			attempts++
+			record.Troubles = []evidence.Trouble{{Cause: evidence.Failed}}
+			if e.StepSeconds["step"] != 18 {
+				t.Errorf("a step of 2 s got a deadline of %v s", e.StepSeconds["step"])
+			}
+		}
+		s.Finished(record)
+	}
+	if attempts != 3 {
+		t.Errorf("%d attempts", attempts)
+	}
+}
+
+func TestNovelOrderCoversEveryFunctionAndOperatorFirst(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := newPlan(100, 1)
+		p.Campaign.Order, p.Campaign.Seed = campaign.OrderNovel, rapid.Uint64().Draw(t, "seed")
+		order := ordered(p, nil)
+		if !slices.Equal(order, ordered(p, nil)) || len(slices.Compact(slices.Sorted(slices.Values(order)))) != 100 {
+			t.Fatalf("not a seeded permutation: %v", order)
+		}
+		seen := map[string]bool{}
+		for _, index := range order[:10] {
+			seen[p.Faults[index].Function], seen[p.Faults[index].Operator] = true, true
+		}
+		if len(seen) != 10+5 {
+			t.Fatalf("the first ten cover only %v", seen)
+		}
+	})
+}
+
+func TestALimitBoundsTheFaultsThatRun(t *testing.T) {
+	p := newPlan(10, 1)
+	p.Campaign.Limit, p.Campaign.Repeats = 4, 2
+	if s := New(p); len(s.queue) != 8 || s.Progress().Total != 8 {
+		t.Errorf("%d queued, progress %+v", len(s.queue), s.Progress())
+	}
+}
