@@ -79,7 +79,12 @@ func (c *Client) DialContext(ctx context.Context, network, addr string) (net.Con
 		}
 		conn, err := l.DialContext(ctx, network, addr)
 		if err == nil {
-			return newTunnel(conn, l.release), nil
+			return newTunnel(conn, func() error {
+				if err := l.ping(); err != nil {
+					return c.unreachable(context.Background(), err)
+				}
+				return nil
+			}, l.release), nil
 		}
 		l.release()
 		if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused || ctx.Err() != nil {

@@ -42,11 +42,16 @@ func (l *link) keepAlive(alive context.Context, lost func(), t timing) {
 		case <-time.After(t.keepalive):
 		}
 		missed := time.AfterFunc(t.reply, lost)
-		if _, _, err := l.SendRequest("keepalive@openssh.com", true, nil); err != nil {
+		if err := l.ping(); err != nil {
 			lost()
 		}
 		missed.Stop()
 	}
+}
+
+func (l *link) ping() error {
+	_, _, err := l.SendRequest("keepalive@openssh.com", true, nil)
+	return err
 }
 
 func (l *link) use() bool {

@@ -29,12 +29,13 @@ func activated(r *evidence.Record, f *plan.Fault) *bool {
 		switch {
 		case reach != nil && !reach.Never():
 			return new(true)
-		case reach != nil && local && broke(r) == "":
+		case reach != nil && broke(r) == "":
 			return new(false)
 		}
 		return nil
 	}
-	if local && r.Observation != nil && r.Observation.Activation != nil {
+	// No edit can matter in a file that nobody loaded. If something broke, a load may have failed before it was noted.
+	if local && r.Observation != nil && r.Observation.Activation != nil || neverLoaded(r, f) && broke(r) == "" {
 		return new(false)
 	}
 	return nil

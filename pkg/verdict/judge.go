@@ -103,8 +103,6 @@ func (j *Judgement) harmless(r *evidence.Record, f *plan.Fault) string {
 	case f == nil:
 	case j.Activated != nil:
 		text += "; the fault's code did run"
-	case neverLoaded(r, f):
-		text += "; " + wrongCopy(f)
 	default:
 		text += "; whether the fault's code ran is not known"
 	}

@@ -60,6 +60,7 @@ func TestVerdictsAndFlags(t *testing.T) {
 		{"memory", edits{func(r R, _ F) { r.Closing.Usage[0].PeakBytes = new(int64(1 << 30)) }}, "degraded", "1024 MiB"},
 		{"not reached", edits{notHit, stepTakes(0, 30), logs(neutron, "error", "boom")}, "not-activated", "api.py:84"},
 		{"wrong copy", edits{notLoaded}, "not-activated", "another copy"},
+		{"wrong copy, not local", edits{notLoaded, notLocal}, "not-activated", "another copy"},
 		{"hit at start-up", edits{notHit, func(r R, _ F) { r.Restart.Hits = []evidence.Hit{{Slot: 7}} }}, "no-effect", "did run"},
 		{"not local", edits{notHit, notLocal}, "no-effect", "not known"},
 		{"not local, and broke", edits{notHit, notLocal, ends(evidence.Crashed)}, "explicit-error", ""},

@@ -132,10 +132,20 @@ func TestALostTunnelIsOurTrouble(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := webRig(t, func(http.ResponseWriter, *http.Request) {}, campaign.HTTPStep{Name: "get", URL: "{base}/"})
+	var cutting atomic.Bool
+	r := webRig(t, func(_ http.ResponseWriter, request *http.Request) {
+		if cutting.Load() {
+			gateway.Cut()
+			<-request.Context().Done()
+		}
+	}, campaign.HTTPStep{Name: "get", URL: "{base}/"})
 	r.plan.Campaign.Targets[0].ViaSSH = true
 	r.plan.Campaign.Targets[0].Hosts = []campaign.Host{{Config: gateway.Config()}}
 	r.run()
+	cutting.Store(true)
+	if _, err := r.try(); !errors.Is(err, remote.ErrUnreachable) {
+		t.Errorf("cut in the middle of a request: err = %v", err)
+	}
 	_ = gateway.Close()
 	if _, err := r.try(); !errors.Is(err, remote.ErrUnreachable) {
 		t.Errorf("err = %v", err)
