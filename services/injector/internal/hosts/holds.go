@@ -12,7 +12,6 @@ import (
 	"cimut/pkg/journal"
 	"cimut/pkg/manager"
 	"cimut/pkg/plan"
-	"cimut/pkg/probe"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
 )
@@ -30,6 +29,8 @@ type Hosts struct {
 	originals sync.Map
 	// applied says that some file may differ from its original.
 	applied bool
+	// installed says that the hosts have their boards.
+	installed bool
 
 	stopRenewing func()
 	lost         chan error
@@ -51,9 +52,6 @@ func Acquire(ctx context.Context, pool *remote.Pool, p *plan.Plan, name string) 
 		renewers.Go(func() { h.renew(renewing, host, hold) })
 	}
 	h.stopRenewing = func() { stop(); renewers.Wait() }
-	if err == nil && p.Slots > 0 {
-		err = h.boards(ctx, func(ctx context.Context, _ *target.Host, board *probe.Board) error { return board.Install(ctx) })
-	}
 	if err != nil {
 		return nil, errors.Join(err, h.Release(ctx))
 	}

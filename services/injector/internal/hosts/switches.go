@@ -20,7 +20,14 @@ func (h *Hosts) boards(ctx context.Context, do func(context.Context, *target.Hos
 }
 
 // Arm clears the hits, and switches a fault on where it belongs. With nil, every switch is off.
+// The first call installs the boards: the target is healthy then, so every service's user can be seen.
 func (h *Hosts) Arm(ctx context.Context, f *plan.Fault) error {
+	if !h.installed {
+		err := h.boards(ctx, func(ctx context.Context, _ *target.Host, board *probe.Board) error { return board.Install(ctx) })
+		if h.installed = err == nil; err != nil {
+			return err
+		}
+	}
 	return h.boards(ctx, func(ctx context.Context, host *target.Host, board *probe.Board) error {
 		if f == nil || !gets(host, f) {
 			return board.Arm(ctx, noSlot)
