@@ -93,7 +93,10 @@ func (o *scanOptions) scan(cmd *cobra.Command) (result *scan.Result, err error) 
 	}
 	var pool remote.Pool
 	defer pool.Close()
-	sources, err := o.sources(cmd, &pool, scanner)
+	if o.patch != "" {
+		return o.reverse(cmd, &pool, scanner)
+	}
+	sources, err := o.sources(cmd, &pool, scanner, o.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -111,15 +114,36 @@ func (o *scanOptions) scan(cmd *cobra.Command) (result *scan.Result, err error) 
 	return result, nil
 }
 
-func (o *scanOptions) sources(cmd *cobra.Command, pool *remote.Pool, scanner *scan.Scanner) ([]scan.Source, error) {
+// reverse looks at the sources only if it was told where they are.
+func (o *scanOptions) reverse(cmd *cobra.Command, pool *remote.Pool, scanner *scan.Scanner) (*scan.Result, error) {
+	var lookup scan.Lookup
+	if o.campaignFile != "" || cmd.Flags().Changed("root") {
+		lookup = func(name string) ([]byte, error) {
+			sources, err := o.sources(cmd, pool, scanner, []string{name})
+			if err != nil {
+				return nil, err
+			} else if len(sources) != 1 {
+				return nil, errors.New("it is not a file that faults may edit")
+			}
+			return sources[0].Read(cmd.Context())
+		}
+	}
+	result, err := scan.Reverse(o.patch, o.Paths, lookup)
+	if err == nil {
+		printNotes(cmd, result.Skipped)
+	}
+	return result, err
+}
+
+func (o *scanOptions) sources(cmd *cobra.Command, pool *remote.Pool, scanner *scan.Scanner, paths []string) ([]scan.Source, error) {
 	if o.campaignFile == "" {
-		return scanner.Local(o.root, o.Paths)
+		return scanner.Local(o.root, paths)
 	}
 	file, err := campaign.Load(o.campaignFile)
 	if err != nil {
 		return nil, err
 	}
-	sources, notes, err := prepare.ScanSources(cmd.Context(), pool, file, scanner, o.Paths)
+	sources, notes, err := prepare.ScanSources(cmd.Context(), pool, file, scanner, paths)
 	printNotes(cmd, notes)
 	return sources, err
 }

@@ -96,7 +96,12 @@ func (w yamlWriter) text(indent, key, value string) {
 	case isPlain(value):
 		w.all(value, "\n")
 	case fitsBlock(value):
-		w.WriteString("|2-\n")
+		value, endsLine := strings.CutSuffix(value, "\n")
+		if endsLine {
+			w.WriteString("|2+\n")
+		} else {
+			w.WriteString("|2-\n")
+		}
 		margin := strings.Repeat(" ", len(indent)+2)
 		for line := range strings.SplitSeq(value, "\n") {
 			if line != "" {
@@ -125,6 +130,6 @@ func isPlain(value string) bool {
 }
 
 func fitsBlock(value string) bool {
-	return strings.Contains(value, "\n") && value[0] != '\n' && !strings.Contains(value, " \n") && strings.TrimRight(value, " \n") == value &&
+	return strings.Contains(strings.Trim(value, "\n"), "\n") && !strings.Contains(value+"\n", " \n") &&
 		!strings.ContainsFunc(value, func(r rune) bool { return r != '\n' && (r < ' ' || r > '~') })
 }
