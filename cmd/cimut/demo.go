@@ -13,7 +13,7 @@ import (
 
 func newDemoCommand(g *globals) *cobra.Command {
 	o := runOptions{fresh: true, services: runner.AllServices}
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a whole campaign against a sample service on this machine",
 		Long: `Starts a small Python shop behind a loopback SSH server, injects faults into it, and stops all it started.
@@ -31,8 +31,10 @@ It needs python3 and no root, and writes only under the data directory.`,
 			if err := errors.Join(g.runCampaign(cmd, d.Campaign, o), d.Stop()); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "\nThe campaign file is %s. `cimut report` shows these results again.\n", d.Campaign)
+			fmt.Fprintf(cmd.ErrOrStderr(), "\nThe campaign file is %s. `cimut report` shows these results again, and `cimut dashboard` shows them in a browser.\n", d.Campaign)
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&o.dashboard, "dashboard", false, dashboardHelp)
+	return command
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/report"
+	"cimut/services/dashboard"
 )
 
 func newReportCommand(g *globals) *cobra.Command {
@@ -33,47 +35,60 @@ Without a name it takes the latest campaign, which may still be running.`,
 			if err = errors.Join(out.check(), err); err != nil {
 				return exit.With(exit.Usage, err)
 			}
-			r, err := g.judge(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			if err := out.write(cmd, func(w io.Writer) error { return report.Write(w, out.format, r) }); err != nil {
-				return err
-			}
-			return exit.With(exit.Gate, gate.Check(r))
+			return g.withReport(cmd.Context(), args, func(r *report.Report, measurements dashboard.Measurements) error {
+				err := out.write(cmd, func(w io.Writer) error {
+					if out.format == "html" {
+						return dashboard.WriteHTML(cmd.Context(), w, r, measurements)
+					}
+					return report.Write(w, out.format, r)
+				})
+				if err != nil {
+					return err
+				}
+				return exit.With(exit.Gate, gate.Check(r))
+			})
 		},
 	}
-	out.flags(command, report.Formats)
+	out.flags(command, append(slices.Clone(report.Formats), "html"))
 	command.Flags().StringArrayVar(&failOn, "fail-on", nil, report.GateHelp)
 	return command
 }
 
 // judge builds the report of the run or export that an optional argument means.
+func (g *globals) judge(ctx context.Context, args []string) (r *report.Report, err error) {
+	err = g.withReport(ctx, args, func(judged *report.Report, _ dashboard.Measurements) error {
+		r = judged
+		return nil
+	})
+	return r, err
+}
+
+// withReport is judge for a user who also reads measurements, which needs the bus to stay open.
 // A path is an export. A bare name is a campaign if there is one, so that an old export never hides it.
-func (g *globals) judge(ctx context.Context, args []string) (*report.Report, error) {
+func (g *globals) withReport(ctx context.Context, args []string, use func(*report.Report, dashboard.Measurements) error) error {
 	if len(args) > 0 && strings.ContainsRune(args[0], os.PathSeparator) {
-		return judgeExport(args[0])
+		return withExport(args[0], use)
 	}
 	b, closeBus, err := g.openBus(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer closeBus()
 	p, records, err := storedEvidence(ctx, b, args)
 	if errors.Is(err, bus.ErrNoRun) && len(args) > 0 && archive.Holds(args[0]) {
-		return judgeExport(args[0])
+		return withExport(args[0], use)
 	} else if err != nil {
-		return nil, err
+		return err
 	}
-	return report.Build(p, records), nil
+	return use(report.Build(p, records), dashboard.OnBus(b))
 }
 
-func judgeExport(dir string) (*report.Report, error) {
+func withExport(dir string, use func(*report.Report, dashboard.Measurements) error) error {
 	p, records, err := archive.Read(dir)
 	if err != nil {
-		return nil, exit.With(exit.Usage, err)
+		return exit.With(exit.Usage, err)
 	}
-	return report.Build(p, records), nil
+	return use(report.Build(p, records), dashboard.InExport(dir))
 }
 
 func storedEvidence(ctx context.Context, b *bus.Bus, args []string) (*plan.Plan, []*evidence.Record, error) {

@@ -45,6 +45,7 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 		newCancelCommand(g),
 		newDeleteCommand(g),
 		newScanCommand(g),
+		newDashboardCommand(g),
 		// commands
 	)
 	return root

@@ -24,6 +24,7 @@ type runOptions struct {
 	only, failOn, services           []string
 	budget                           time.Duration
 	health                           string
+	dashboard                        bool
 }
 
 func newRunCommand(g *globals) *cobra.Command {
@@ -46,6 +47,7 @@ it restores the hosts and goes on from there. Ctrl-C restores the hosts before i
 	flags.BoolVar(&o.unreached, "run-unreached", false, "also run the faults whose code the survey never saw run")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the diffs and the restarts, and change nothing")
 	flags.StringVar(&o.health, "health", "", daemon.HealthHelp)
+	flags.BoolVar(&o.dashboard, "dashboard", false, dashboardHelp)
 	g.workload.Flags(flags)
 	return command
 }
@@ -62,6 +64,8 @@ func (o *runOptions) check(outside bool) error {
 		return errors.New("--budget cannot be negative")
 	case !outside && (o.detach || len(o.services) < len(runner.AllServices)):
 		return errors.New("--detach and --services need --nats, where the other services are")
+	case o.detach && o.dashboard:
+		return errors.New("--dashboard ends with the command, which --detach does at once; use cimut dashboard")
 	case o.detach && len(o.failOn) > 0:
 		return errors.New("--fail-on needs the results, which --detach does not wait for; give it to cimut report")
 	default:
@@ -91,6 +95,11 @@ func (g *globals) runCampaign(cmd *cobra.Command, path string, o runOptions) err
 			return exit.With(exit.Usage, err)
 		}
 		defer stopHealth()
+		stopDashboard, err := offerDashboard(r, o.dashboard)
+		if err != nil {
+			return err
+		}
+		defer stopDashboard()
 		if r.Services = o.services; !o.detach && slices.Contains(o.services, "collector") {
 			if err := r.Collector.Check(ctx); err != nil {
 				r.Log.Warn("InfluxDB takes no writes now; the points wait in the stream", "error", err)
