@@ -16,6 +16,9 @@ import (
 	"cimut/pkg/remote"
 )
 
+// manyFaults is where a plan, at about 1.5 kB a fault, gets slow to make and to load.
+const manyFaults = 20_000
+
 // ScanSources lists the files at these paths on a campaign's first target, with notes for the user.
 func ScanSources(ctx context.Context, pool *remote.Pool, file *campaign.File, scanner *scan.Scanner, paths []string) ([]scan.Source, []string, error) {
 	p := newPreparation(file)
@@ -45,6 +48,9 @@ func (p *preparation) scanFaults(ctx context.Context) []fault.Fault {
 	}
 	for _, skipped := range result.Skipped {
 		p.note("%s", skipped)
+	}
+	if len(result.Faults) > manyFaults {
+		p.note("the scan gives %d faults, which makes a large plan: scan.sample draws fewer", len(result.Faults))
 	}
 	p.plan.Provenance.Population = result.Population
 	listed := map[string]bool{}

@@ -106,4 +106,3 @@ func inEncodingOf(index *fault.Source, text string) (string, bool) {
 	located, err := index.Locate(fault.Edit{Line: 1, Column: 1, Original: cmp.Or(first, "\n"), Mutated: text})
 	return string(located.Splice.Text), err == nil
 }
-

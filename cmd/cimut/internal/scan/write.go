@@ -17,37 +17,37 @@ var Formats = []string{"yaml", "json"}
 
 // Write writes the result as a fault file. YAML is written by hand, because a library takes longer than the scan.
 func (r *Result) Write(to io.Writer, format string) error {
-	w := bufio.NewWriterSize(to, 64<<10)
+	w := writer{bufio.NewWriterSize(to, 64<<10)}
 	if format == "json" {
 		r.writeJSON(w)
 	} else {
-		r.writeYAML(yamlWriter{w})
+		r.writeYAML(w)
 	}
-	return w.Flush() // It reports the first error of any write.
+	return w.Flush()
 }
 
-func (r *Result) writeJSON(w *bufio.Writer) {
+func (r *Result) writeJSON(w writer) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	summary, _ := json.Marshal(r.ScanSummary)
 	fmt.Fprintf(w, "{\"scan\": %s, \"faults\": [\n", summary)
 	for i := range r.Faults {
-		w.WriteString([]string{" ", ","}[min(i, 1)])
+		w.all([]string{" ", ","}[min(i, 1)])
 		_ = encoder.Encode(&r.Faults[i])
 	}
-	w.WriteString("]}\n")
+	w.all("]}\n")
 }
 
-func (r *Result) writeYAML(w yamlWriter) {
+func (r *Result) writeYAML(w writer) {
 	fmt.Fprintf(w, "scan:\n  population: %d\n", r.Population)
 	if r.Sampling != "" {
 		fmt.Fprintf(w, "  sampling: %s\n  seed: %d\n", r.Sampling, r.Seed)
 	}
 	if len(r.Faults) == 0 {
-		w.WriteString("faults: []\n")
+		w.all("faults: []\n")
 		return
 	}
-	w.WriteString("faults:\n")
+	w.all("faults:\n")
 	for _, f := range r.Faults {
 		w.text("  - ", "id", f.ID)
 		if f.Operator != "" {
@@ -60,16 +60,17 @@ func (r *Result) writeYAML(w yamlWriter) {
 			w.edit("    ", "    ", f.Edit)
 			continue
 		}
-		w.WriteString("    edits:\n")
+		w.all("    edits:\n")
 		for _, edit := range f.Edits {
 			w.edit("      - ", "        ", edit)
 		}
 	}
 }
 
-type yamlWriter struct{ *bufio.Writer }
+// writer keeps the first error of any write for Flush.
+type writer struct{ *bufio.Writer }
 
-func (w yamlWriter) edit(first, indent string, e fault.Edit) {
+func (w writer) edit(first, indent string, e fault.Edit) {
 	w.text(first, "file", e.File)
 	w.number(indent, "line", e.Line)
 	w.number(indent, "column", e.Column)
@@ -77,20 +78,20 @@ func (w yamlWriter) edit(first, indent string, e fault.Edit) {
 	w.text(indent, "mutated", e.Mutated)
 }
 
-func (w yamlWriter) all(parts ...string) {
+func (w writer) all(parts ...string) {
 	for _, part := range parts {
-		w.WriteString(part)
+		_, _ = w.WriteString(part)
 	}
 }
 
-func (w yamlWriter) number(indent, key string, value int) {
+func (w writer) number(indent, key string, value int) {
 	if value != 0 {
 		w.all(indent, key, ": ", strconv.Itoa(value), "\n")
 	}
 }
 
 // text writes a value in the most readable style that any YAML reader takes as exactly this string.
-func (w yamlWriter) text(indent, key, value string) {
+func (w writer) text(indent, key, value string) {
 	w.all(indent, key, ": ")
 	switch {
 	case isPlain(value):
@@ -98,20 +99,20 @@ func (w yamlWriter) text(indent, key, value string) {
 	case fitsBlock(value):
 		value, endsLine := strings.CutSuffix(value, "\n")
 		if endsLine {
-			w.WriteString("|2+\n")
+			w.all("|2+\n")
 		} else {
-			w.WriteString("|2-\n")
+			w.all("|2-\n")
 		}
 		margin := strings.Repeat(" ", len(indent)+2)
 		for line := range strings.SplitSeq(value, "\n") {
 			if line != "" {
 				w.all(margin, line)
 			}
-			w.WriteByte('\n')
+			w.all("\n")
 		}
 	default:
-		w.Write(strconv.AppendQuote(w.AvailableBuffer(), value)) // Go's escapes are all YAML's too.
-		w.WriteByte('\n')
+		_, _ = w.Write(strconv.AppendQuote(w.AvailableBuffer(), value)) // Go's escapes are all YAML's too.
+		w.all("\n")
 	}
 }
 
