@@ -53,7 +53,7 @@ this returns at once; if not, they run here, as in cimut run.`,
 			if err != nil {
 				return err
 			}
-			if r.Deserted(cmd.Context()) {
+			if r.Deserted(cmd.Context(), run) {
 				return followAndReport(cmd, r, run, nil)
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s goes on at %d of %d\n", run.Name, status.Done, status.Total)

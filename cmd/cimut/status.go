@@ -26,7 +26,7 @@ func newStatusCommand(g *globals) *cobra.Command {
 				for _, target := range status.Targets {
 					fmt.Fprintf(w, "  %s\t%s\t%s\n", target.Target, target.Phase, target.Message)
 				}
-				if !status.Phase.Stopped() && r.Deserted(cmd.Context()) {
+				if !status.Phase.Stopped() && r.Bus.Deserted(cmd.Context(), status.Run) {
 					fmt.Fprintf(w, "Its services are not all running; cimut resume %s runs them here.\n", status.Run.Name)
 				}
 			})

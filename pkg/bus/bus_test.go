@@ -3,6 +3,7 @@ package bus_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -196,5 +197,28 @@ func TestAStoreOfAnotherFormatIsRefused(t *testing.T) {
 	defer again.Close()
 	if _, err := bus.Connect(t.Context(), bus.Options{Extra: again.Options()}); err == nil || !strings.Contains(err.Error(), `format "99"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARecordTooLargeForOneMessageStillFinishes(t *testing.T) {
+	const shares = 8
+	b := bustest.Start(t)
+	attempt := injected(t, b)
+	steps := slices.Repeat([]evidence.Step{{Result: evidence.APIError, Message: strings.Repeat("x", 800)}}, 200)
+	events := []event.Event{{Kind: event.Restarted}}
+	for index := range shares {
+		events = append(events, event.Event{Kind: event.Offered, Share: &evidence.Share{Index: index, Of: shares}},
+			event.Event{Kind: event.Exercised, Share: &evidence.Share{Index: index, Of: shares, Steps: append(steps[:200:200], evidence.Step{Result: evidence.Hang})}})
+	}
+	for _, kind := range []event.Kind{event.Observed, event.Reverted, event.Recovered, event.Checked, event.Finished} {
+		events = append(events, event.Event{Kind: kind})
+	}
+	for _, e := range events {
+		check(t, b.Publish(t.Context(), attempt, e))
+	}
+	records, err := b.Records(t.Context(), key.Run)
+	check(t, err)
+	if kept := records[0].Shares[shares-1].Steps; len(kept) < 50 || kept[len(kept)-1].Result != evidence.Hang {
+		t.Errorf("%d steps were kept, or the only hang was lost", len(kept))
 	}
 }

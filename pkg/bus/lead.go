@@ -63,6 +63,10 @@ func (b *Bus) Lead(ctx context.Context, role string, lead Leader) error {
 
 type runTarget struct{ run, name string }
 
+func leaseKey(role string, target runTarget) string {
+	return role + "." + target.run + "." + token(target.name)
+}
+
 func (b *Bus) liveTargets(ctx context.Context) (map[runTarget]bool, error) {
 	runs, err := b.servedRuns(ctx)
 	live := map[runTarget]bool{}
@@ -87,7 +91,7 @@ func (b *Bus) servedRuns(ctx context.Context) ([]Run, error) {
 }
 
 func (b *Bus) leadOne(ctx context.Context, role string, target runTarget, lead Leader) error {
-	key := role + "." + target.run + "." + token(target.name)
+	key := leaseKey(role, target)
 	taking, cancel := context.WithTimeout(ctx, requestTimeout)
 	revision, err := b.leases.Create(taking, key, nil)
 	cancel()

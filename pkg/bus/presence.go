@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -33,6 +34,15 @@ func (b *Bus) Workers(ctx context.Context) (int, error) {
 func (b *Bus) Attended(ctx context.Context, kind event.Kind) (bool, error) {
 	waiting, err := b.listeners(ctx, kind)
 	return waiting > 0, err
+}
+
+// Deserted reports whether a run lacks what it takes to move on: an injector that leads it, or another service.
+func (b *Bus) Deserted(ctx context.Context, run Run) bool {
+	missing, err := b.Missing(ctx)
+	return err != nil || missing != "" || !slices.ContainsFunc(run.Targets, func(target string) bool {
+		_, err := b.leases.Get(ctx, leaseKey("injector", runTarget{run.ID, target}))
+		return err == nil
+	})
 }
 
 // Missing names a service that an experiment needs and that has no process running, or returns "".

@@ -18,6 +18,8 @@ import (
 // ErrStale means that the attempt has moved on, so the event was not published.
 var ErrStale = errors.New("the attempt has moved on")
 
+const headerRoom = 1024
+
 // Publish appends an event to an attempt and folds it in. It is a compare-and-set on all of the attempt's subjects,
 // so the attempt is brought up to date first if it was behind. It rides out an outage of NATS until ctx ends.
 func (b *Bus) Publish(ctx context.Context, attempt *event.Attempt, e event.Event) error {
@@ -60,6 +62,10 @@ func (b *Bus) append(ctx context.Context, e event.Event) (sequence uint64, err e
 		e.Closing = nil // the record holds it
 	}
 	data, err := json.Marshal(e)
+	// An attempt that could never finish would hold up its target for ever.
+	for err == nil && e.Record != nil && int64(len(data)+headerRoom) > b.conn.MaxPayload() && e.Record.Thin() {
+		data, err = json.Marshal(e)
+	}
 	if err != nil {
 		return 0, err
 	}

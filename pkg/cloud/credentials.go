@@ -58,6 +58,9 @@ func readCredentials(t campaign.Target) (c credentials, err error) {
 	return c, nil
 }
 
+// RegisterSecrets has a target's credentials masked in this process, if they can be read here.
+func RegisterSecrets(t campaign.Target) { _, _ = readCredentials(t) }
+
 // parse guards against gophercloud's panic on an entry without auth.
 func parse(options []clouds.ParseOption) (auth gophercloud.AuthOptions, endpoints gophercloud.EndpointOpts, config *tls.Config, err error) {
 	defer func() {

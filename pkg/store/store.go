@@ -18,7 +18,11 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-const startTimeout = time.Minute
+const (
+	startTimeout = time.Minute
+	// maxPayload has room for the findings of a survey that reaches every fault a campaign may have.
+	maxPayload = 8 << 20
+)
 
 // Store is one process's handle on a data directory.
 type Store struct {
@@ -99,7 +103,7 @@ func (s *Store) serve() error {
 	}
 	embedded, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: token,
-		JetStream: true, StoreDir: s.dir, SyncAlways: true,
+		JetStream: true, StoreDir: s.dir, SyncAlways: true, MaxPayload: maxPayload,
 		// The server's own signal handler would exit before the hosts are restored.
 		NoSigs: true, NoLog: true,
 	})

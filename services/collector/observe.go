@@ -61,6 +61,7 @@ func (c *collector) states(ctx context.Context, job bus.Job, hosts []*target.Hos
 
 // readLogs fails only when a host is lost. A log that cannot be read is a gap in the evidence, not the end of it.
 func readLogs(ctx context.Context, job bus.Job, hosts []*target.Host) (groups []evidence.LogGroup, gaps []string, err error) {
+	registerSecrets(job.Plan, job.Record.Experiment.Target)
 	readings, err := target.Each(ctx, hosts, func(ctx context.Context, host *target.Host) (logs.Reading, error) {
 		injection := job.Record.Injection
 		if injection == nil || injection.Marks[host.Name].Cursors == nil {

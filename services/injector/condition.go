@@ -16,12 +16,7 @@ type condition struct {
 	// sick says that health is not proven. The next experiment is then a recovery, which restarts what recovery says.
 	sick     bool
 	recovery evidence.Scope
-	// rungs counts the rungs of the ladder that have been climbed since the target was last healthy.
-	rungs int
-	// blind counts the attempts since then in which trouble kept health from being tested.
-	blind int
-	// failures counts the fault-free runs that have failed in a row.
-	failures int
+	setbacks
 
 	// guarded says that the guarded files are in place; keepGuards that the next recovery leaves them there.
 	guarded, keepGuards, noSwitching bool
@@ -39,6 +34,16 @@ type condition struct {
 	waitingFor string
 }
 
+// setbacks is kept when the hosts are taken anew, so that the ladder has an end.
+type setbacks struct {
+	// rungs counts the rungs of the ladder that have been climbed since the target was last healthy.
+	rungs int
+	// blind counts the attempts since then in which trouble kept health from being tested.
+	blind int
+	// failures counts the fault-free runs that have failed in a row.
+	failures int
+}
+
 // conclude updates the condition from a finished attempt.
 func (d *driver) conclude(r *evidence.Record) {
 	d.attended = d.attended && len(r.Troubles) == 0
@@ -47,7 +52,7 @@ func (d *driver) conclude(r *evidence.Record) {
 		return
 	}
 	d.judgeFaultFree(r)
-	if d.sick = !schedule.Healthy(r) || d.hosts.Applied() && !d.guarded; !d.sick {
+	if d.sick = !schedule.Healthy(r) || d.unrestored(); !d.sick {
 		d.rungs, d.blind = 0, 0
 		return
 	}
@@ -63,6 +68,11 @@ func (d *driver) conclude(r *evidence.Record) {
 	default:
 		d.climb(r)
 	}
+}
+
+// unrestored reports whether a restore failed, on hosts that have not put themselves right since.
+func (d *driver) unrestored() bool {
+	return d.hosts.Applied() && !d.guarded && !d.rebuilt && d.lost == nil
 }
 
 // judgeFaultFree stops a target on which the workload keeps failing with no fault in.
@@ -104,7 +114,7 @@ func (d *driver) climb(r *evidence.Record) {
 		return
 	}
 	reason := "its health could not be proven"
-	if r.Check != nil {
+	if r.Check != nil && !r.Check.Healthy {
 		reason = r.Check.Reason
 	} else if len(r.Troubles) > 0 {
 		reason = r.Troubles[len(r.Troubles)-1].Message

@@ -9,9 +9,9 @@ import (
 	"cimut/pkg/bus"
 	"cimut/pkg/daemon"
 	"cimut/pkg/event"
+	"cimut/pkg/journal"
 	"cimut/pkg/local"
 	"cimut/pkg/plan"
-	"cimut/pkg/remote"
 	"cimut/services/injector/internal/hosts"
 	"cimut/services/injector/internal/schedule"
 )
@@ -51,7 +51,7 @@ type ending struct {
 	needsCare bool
 }
 
-// errTakeAgain ends a driver whose hosts must be acquired anew. Lead then starts another.
+// errTakeAgain means that the hosts must be given back and acquired anew.
 var errTakeAgain = errors.New("taking the hosts again")
 
 func (d *driver) drive(ctx context.Context) error {
@@ -61,9 +61,10 @@ func (d *driver) drive(ctx context.Context) error {
 	end := d.wantedEnd()
 	if end == nil || d.schedule.Touched(d.target) {
 		var err error
-		if end, err = d.holdAndWork(ctx); errors.Is(err, errTakeAgain) {
-			return nil
-		} else if err != nil {
+		for end, err = d.holdAndWork(ctx); errors.Is(err, errTakeAgain); end, err = d.holdAndWork(ctx) {
+			d.condition = condition{setbacks: d.setbacks}
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -106,7 +107,8 @@ func (d *driver) withoutHosts(ctx context.Context, cause error) (*ending, error)
 		return nil, ctx.Err()
 	}
 	end := &ending{phase: bus.SetAside, message: cause.Error()}
-	if _, open := d.schedule.Open(d.target); open && errors.Is(cause, remote.ErrUnreachable) {
+	// A host that someone else holds was clean when they took it.
+	if _, held := errors.AsType[*journal.HeldError](cause); !held && d.schedule.Touched(d.target) {
 		end.message, end.needsCare = end.message+"; "+d.restoreAdvice(), true
 	}
 	return end, d.abandon(ctx, cause)

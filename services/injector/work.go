@@ -21,6 +21,9 @@ func (d *driver) work(ctx context.Context) (*ending, error) {
 		if err := d.catchUp(ctx); err != nil {
 			return nil, err
 		}
+		if _, open := d.schedule.Open(d.target); open {
+			return nil, errTakeAgain // an injector that had lost the lease started it
+		}
 		experiment, end, err := d.choose()
 		switch {
 		case end != nil || err != nil:
@@ -52,8 +55,14 @@ func (d *driver) takeOver(ctx context.Context) error {
 		return err
 	}
 	d.inherited = true
-	defer func() { d.inherited = false }()
-	return d.see(ctx, attempt)
+	d.rebuilt = attempt.Record.Reversion != nil && attempt.Record.Reversion.Restart.Level == evidence.LevelReset
+	// A proof that was made before we came may be days old.
+	stale := attempt.Record.Check != nil
+	err := d.see(ctx, attempt)
+	if d.inherited = false; stale && !d.sick {
+		d.sick, d.recovery = true, schedule.None
+	}
+	return err
 }
 
 // choose returns the next experiment, or why there will be none. With neither, the target waits.
@@ -65,6 +74,8 @@ func (d *driver) choose() (*evidence.Experiment, *ending, error) {
 		return nil, &ending{phase: bus.Paused, message: d.lost.Error()}, nil
 	case d.lost != nil, d.rebuilt && !d.sick:
 		return nil, nil, errTakeAgain
+	case d.sick && d.wantedEnd() != nil && (d.recovery.Level == evidence.LevelReboot || d.recovery.Level == evidence.LevelReset):
+		return nil, d.unprovenEnd(), nil
 	case d.sick:
 		return d.schedule.FaultFree(d.target, evidence.Recovery), nil, nil
 	}
@@ -84,6 +95,15 @@ func (d *driver) choose() (*evidence.Experiment, *ending, error) {
 	return next, end, nil
 }
 
+// unprovenEnd is the end that the user wants, before a recovery that was due.
+func (d *driver) unprovenEnd() *ending {
+	end := d.wantedEnd()
+	if end.needsCare = d.sick; end.needsCare {
+		end.message += " with the files restored, but before health was proven; cimut resume goes on with the recovery"
+	}
+	return end
+}
+
 func (d *driver) start(ctx context.Context, experiment *evidence.Experiment) error {
 	if !d.attended {
 		missing, err := d.Bus.Missing(ctx)
@@ -91,7 +111,11 @@ func (d *driver) start(ctx context.Context, experiment *evidence.Experiment) err
 			return err
 		}
 		if d.attended = missing == ""; !d.attended {
-			if d.halted = d.wantedEnd(); d.hosts.Applied() && d.halted == nil {
+			if d.wantedEnd() != nil {
+				d.halted = d.unprovenEnd()
+				return nil
+			}
+			if d.hosts.Applied() {
 				return errTakeAgain // no file stays changed while there is nobody to run the experiment
 			}
 			return d.idle(ctx, fmt.Sprintf("waiting for a %s to join", missing))
@@ -100,10 +124,7 @@ func (d *driver) start(ctx context.Context, experiment *evidence.Experiment) err
 	attempt := &event.Attempt{}
 	err := d.Bus.Publish(ctx, attempt, event.Event{Kind: event.Started, Experiment: experiment})
 	if errors.Is(err, bus.ErrStale) {
-		if attempt.Record.Experiment.Target == d.target {
-			return errTakeAgain // an injector that lost the lease got its event in first
-		}
-		return nil // another target took it
+		return nil // another injector took it
 	} else if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (w *worker) check(ctx context.Context, job bus.Job) ([]event.Event, error) 
 func (e *examination) examine(ctx context.Context) error {
 	proven := e.record.Reversion != nil && e.record.Reversion.Proven
 	hooks := e.plan.Campaign.Hooks
-	if !proven {
+	if !proven || e.experiment.Kind == evidence.Fault {
 		if err := e.hook(ctx, "cleanup", hooks.Cleanup); err != nil {
 			return err
 		}
@@ -63,11 +63,13 @@ func (e *examination) examine(ctx context.Context) error {
 		e.result.Residue, _ = e.sweep(ctx, sickSweepTime)
 		return nil
 	}
-	if err := e.clear(ctx); err != nil || proven || e.result.Reason != "" {
+	if err := e.clear(ctx); err != nil || e.result.Reason != "" {
 		return err
 	}
-	if err := e.prove(ctx); err != nil || e.result.Reason != "" {
-		return err
+	if !proven {
+		if err := e.prove(ctx); err != nil || e.result.Reason != "" {
+			return err
+		}
 	}
 	return e.hook(ctx, "health", hooks.Health)
 }

@@ -34,7 +34,7 @@ func newRig(t testing.TB, settings campaign.Workload, target campaign.Target) *r
 }
 
 func (r *rig) try() (evidence.Share, error) {
-	return r.runShare(r.t.Context(), r.plan, r.record.Experiment, evidence.Share{Of: 1, Clients: max(1, r.plan.Campaign.Workload.Clients)})
+	return r.runShare(r.t.Context(), r.plan, &r.record, evidence.Share{Of: 1, Clients: max(1, r.plan.Campaign.Workload.Clients)})
 }
 
 // run runs the workload and requires these results, or only passes if none are given.

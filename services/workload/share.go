@@ -17,6 +17,9 @@ import (
 // failurePause keeps a client from spinning on a service that refuses at once.
 const failurePause = 50 * time.Millisecond
 
+// haste still leaves a step more time than its slowest fault-free run took.
+const haste = 3
+
 // load is one share being run.
 type load struct {
 	script   *script
@@ -26,8 +29,21 @@ type load struct {
 	tally    step.Tally
 }
 
-func (w *worker) runShare(ctx context.Context, p *plan.Plan, experiment evidence.Experiment, share evidence.Share) (evidence.Share, error) {
-	script, err := w.prepare(p, experiment)
+// hurried shortens the derived deadlines when a service has already failed, since no step can change that verdict.
+func hurried(record *evidence.Record) evidence.Experiment {
+	experiment := record.Experiment
+	failed := func(service evidence.Readiness) bool { return service.Status == evidence.Crashed }
+	if record.Restart != nil && slices.ContainsFunc(record.Restart.Services, failed) {
+		experiment.StepSeconds = map[string]float64{}
+		for name, seconds := range record.Experiment.StepSeconds {
+			experiment.StepSeconds[name] = seconds / haste
+		}
+	}
+	return experiment
+}
+
+func (w *worker) runShare(ctx context.Context, p *plan.Plan, record *evidence.Record, share evidence.Share) (evidence.Share, error) {
+	script, err := w.prepare(p, hurried(record))
 	if err != nil {
 		return share, err
 	}

@@ -100,7 +100,7 @@ func (w *worker) offer(ctx context.Context, job bus.Job) ([]event.Event, error) 
 
 // exercise runs a share. The bus has claimed it, so it never runs twice.
 func (w *worker) exercise(ctx context.Context, job bus.Job) ([]event.Event, error) {
-	share, err := w.runShare(ctx, job.Plan, job.Record.Experiment, *job.Event.Share)
+	share, err := w.runShare(ctx, job.Plan, job.Record, *job.Event.Share)
 	return []event.Event{{Kind: event.Exercised, Share: &share}}, err
 }
 

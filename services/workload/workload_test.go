@@ -133,7 +133,7 @@ func TestCommandSteps(t *testing.T) {
 func TestAnInterruptedStepIsNoEvidence(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	r := webRig(t, func(_ http.ResponseWriter, request *http.Request) { cancel(); <-request.Context().Done() }, get)
-	if _, err := r.runShare(ctx, r.plan, r.record.Experiment, evidence.Share{Of: 1, Clients: 1}); !errors.Is(err, context.Canceled) {
+	if _, err := r.runShare(ctx, r.plan, &r.record, evidence.Share{Of: 1, Clients: 1}); !errors.Is(err, context.Canceled) {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -169,5 +169,17 @@ func TestTheProofOfHealth(t *testing.T) {
 			}
 			wantText(t, check.Reason, c.reason)
 		})
+	}
+}
+
+func TestDeadlinesAreShortenedOnlyOnceAServiceHasFailed(t *testing.T) {
+	for status, want := range map[evidence.Status]float64{evidence.Active: 30, evidence.Starting: 30, evidence.Crashed: 10} {
+		record := &evidence.Record{
+			Experiment: evidence.Experiment{StepSeconds: map[string]float64{"boot": 30}},
+			Restart:    &evidence.Restart{Services: []evidence.Readiness{{State: evidence.State{Status: status}}}},
+		}
+		if got := hurried(record).StepSeconds["boot"]; got != want || record.Experiment.StepSeconds["boot"] != 30 {
+			t.Errorf("with a service %s: %v s, want %v", status, got, want)
+		}
 	}
 }

@@ -38,9 +38,17 @@ func TestResetHealsWhatNoRestartDoesAndTheNextFaultIsNotBlamed(t *testing.T) {
 
 func TestATargetThatStaysSickIsSetAside(t *testing.T) {
 	s := newStage(t)
-	s.cimut("run", s.damaging("{}")).exits(3, "set aside", "not healthy")
+	s.cimut("run", s.damaging("{}")).exits(3, "set-aside", "not healthy")
 	if r := s.report(); len(r.Experiments) != 1 || !r.Experiments[0].Has(verdict.Persistent) {
 		t.Errorf("want only the persistent fault, got %+v", r.Experiments)
 	}
 	s.restored()
+}
+
+func TestAHealthHookThatFailsFromTheStartKeepsEveryFaultOut(t *testing.T) {
+	s := newStage(t)
+	s.cimut("run", s.campaign("hooks: {health: 'false'}"+ordering, "harmless")).exits(3, "health hook")
+	if r := s.report(); len(r.Experiments) > 0 {
+		t.Errorf("faults were run: %+v", r.Experiments)
+	}
 }

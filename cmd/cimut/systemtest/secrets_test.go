@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -37,7 +38,9 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 	check(t, demo.Write(file, text, settings))
 
 	places := map[string]string{}
-	run := s.cimut("run", file, "-v", "--influx-url", influx.URL, "--influx-bucket", influx.Bucket)
+	// Apart from the workload, the collector must find out by itself what to hide.
+	collector := s.service("collector", "--influx-url", influx.URL, "--influx-bucket", influx.Bucket)
+	run := s.cimut("run", file, "-v", "--services", "injector,restarter,workload")
 	for ; !run.ended(); time.Sleep(10 * time.Millisecond) {
 		for _, path := range must(filepath.Glob("/proc/[0-9]*/cmdline")) {
 			if command, _ := os.ReadFile(path); strings.Contains(string(command), "-"+telltale) {
@@ -46,7 +49,8 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 		}
 	}
 	run.exits(0)
-	places["the log"] = run.stdout.String() + run.stderr.String() + servers[0].stderr.String()
+	collector.signal(syscall.SIGTERM)
+	places["the log"] = run.stdout.String() + run.stderr.String() + collector.exits(0).stderr.String() + servers[0].stderr.String()
 	for _, format := range report.Formats {
 		places[format] = s.cimut("report", "--format", format).exits(0).stdout.String()
 	}

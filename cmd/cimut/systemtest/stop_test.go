@@ -103,3 +103,16 @@ func TestABudgetEndsAnExperimentThatWouldOutlastIt(t *testing.T) {
 	}
 	s.restored()
 }
+
+func TestAKilledCampaignCanBeCancelledWhileAnotherRunsFromTheSameDataDirectory(t *testing.T) {
+	killed, other := newStage(t), newStage(t)
+	other.dataDir = killed.dataDir
+	other.cimut("run", other.campaign("\nname: other\n"+hanging, "hang"))
+	run := killed.cimut("run", killed.campaign(hanging, "hang"))
+	other.awaitHang()
+	killed.awaitHang()
+	run.kill()
+	killed.cimut("cancel", "test").exits(0, "cancelled")
+	killed.restored()
+	other.cimut("status", "other").exits(0, "running")
+}

@@ -62,18 +62,6 @@ func flatten(root *sitter.Node) []C.flat_node {
 	return nodes[:C.flatten((*C.TSTreeCursor)(unsafe.Pointer(cursor)), &nodes[0], C.uint32_t(len(nodes)))]
 }
 
-// ParseFlat returns the same tree as Parse, in less time for a whole file.
-func ParseFlat(source []byte) *Tree {
-	raw := ParseRaw(source)
-	defer raw.Close()
-	root := raw.RootNode()
-	flat := flatten(root)
-	b := builder{flat: flat, nodes: make([]Node, 0, len(flat)), links: make([]*Node, 0, len(flat))}
-	tree := &Tree{Source: source, Root: b.build(nil), HasError: root.HasError()}
-	tree.Root.Start, tree.Root.End = 0, len(source)
-	return tree
-}
-
 // builder links flat nodes into a tree, taking them from the front.
 type builder struct {
 	flat           []C.flat_node

@@ -68,11 +68,9 @@ func Parse(source []byte) *Tree {
 	raw := ParseRaw(source)
 	defer raw.Close()
 	root := raw.RootNode()
-	cursor := root.Walk()
-	defer cursor.Close()
-	count := root.DescendantCount()
-	copier := copier{cursor: cursor, nodes: make([]Node, 0, count), links: make([]*Node, 0, count)}
-	tree := &Tree{Source: source, Root: copier.copy(nil), HasError: root.HasError()}
+	flat := flatten(root)
+	b := builder{flat: flat, nodes: make([]Node, 0, len(flat)), links: make([]*Node, 0, len(flat))}
+	tree := &Tree{Source: source, Root: b.build(nil), HasError: root.HasError()}
 	tree.Root.Start, tree.Root.End = 0, len(source)
 	return tree
 }
@@ -94,43 +92,4 @@ func ParseRaw(source []byte) *sitter.Tree {
 	return parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
 		return text[min(offset, len(text)):min(offset+chunkBytes, len(text))]
 	}, nil, nil)
-}
-
-// copier moves a tree out of C memory, into two allocations.
-type copier struct {
-	cursor  *sitter.TreeCursor
-	nodes   []Node
-	links   []*Node
-	pending []*Node
-}
-
-func (c *copier) copy(parent *Node) *Node {
-	raw := c.cursor.Node()
-	kind := "ERROR"
-	if id := int(raw.KindId()); id < len(kindNames) {
-		kind = kindNames[id]
-	}
-	if kind == "comment" || kind == "line_continuation" {
-		return nil
-	}
-	c.nodes = append(c.nodes, Node{Kind: kind, Field: fieldNames[c.cursor.FieldId()], Start: int(raw.StartByte()), Parent: parent})
-	node := &c.nodes[len(c.nodes)-1]
-	if kind != "identifier" && kind != "string_content" && c.cursor.GotoFirstChild() {
-		first := len(c.pending)
-		for more := true; more; more = c.cursor.GotoNextSibling() {
-			if child := c.copy(node); child != nil {
-				c.pending = append(c.pending, child)
-			}
-		}
-		c.cursor.GotoParent()
-		from := len(c.links)
-		c.links = append(c.links, c.pending[first:]...)
-		node.Children, c.pending = slices.Clip(c.links[from:]), c.pending[:first]
-	}
-	if len(node.Children) == 0 {
-		node.End = int(raw.EndByte())
-	} else {
-		node.Start, node.End = node.Children[0].Start, node.Children[len(node.Children)-1].End
-	}
-	return node
 }

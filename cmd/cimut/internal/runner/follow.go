@@ -114,7 +114,7 @@ func Care(status bus.Status) error {
 	var failures []error
 	for _, target := range status.Targets {
 		if target.NeedsCare {
-			failures = append(failures, fmt.Errorf("target %s was set aside: %s", target.Target, target.Message))
+			failures = append(failures, fmt.Errorf("target %s is %s and needs care: %s", target.Target, target.Phase, target.Message))
 		}
 	}
 	return exit.With(exit.Dirty, errors.Join(failures...))

@@ -20,6 +20,9 @@ import (
 // ErrFinished means that the campaign had already run to its end.
 var ErrFinished = errors.New("has already finished")
 
+// takeUpTime is how long services that are there may need to notice a run.
+const takeUpTime = 2 * time.Second
+
 // Runner holds what a command needs to see a run through.
 type Runner struct {
 	daemon.Env
@@ -68,7 +71,7 @@ func (r *Runner) Begin(ctx context.Context, request Request) (bus.Run, error) {
 		r.sayf("resuming %s at %d of %d", last.Name, status.Done, status.Total)
 		return r.Resume(ctx, last, request.Until)
 	}
-	if !status.Phase.Stopped() && r.Deserted(ctx) {
+	if !status.Phase.Stopped() && r.Deserted(ctx, last) {
 		if _, err := r.Stop(ctx, last, bus.Pause); err != nil {
 			return last, err
 		}
@@ -110,18 +113,23 @@ func (r *Runner) Stop(ctx context.Context, run bus.Run, wish bus.Wish) (bus.Stat
 		return status, err
 	}
 	r.sayf("stopping run %s of %s and restoring its hosts", run.ID, run.Name)
-	services := &embedded{}
-	if r.Deserted(ctx) {
-		services = r.embed(run.ID, AllServices)
+	status, err = r.await(ctx, run.ID, &embedded{}, func(status bus.Status) bool { return status.Phase.Stopped() || r.Deserted(ctx, run) })
+	if err != nil || status.Phase.Stopped() {
+		return status, err
 	}
+	services := r.embed(run.ID, AllServices)
 	defer services.stop()
 	return r.await(ctx, run.ID, services, func(status bus.Status) bool { return status.Phase.Stopped() })
 }
 
-// Deserted reports whether some service has no process running.
-func (r *Runner) Deserted(ctx context.Context) bool {
-	missing, err := r.Bus.Missing(ctx)
-	return err != nil || missing != ""
+// Deserted reports whether no services take up a run within a short while.
+func (r *Runner) Deserted(ctx context.Context, run bus.Run) bool {
+	ctx, cancel := context.WithTimeout(ctx, takeUpTime)
+	defer cancel()
+	_, err := r.await(ctx, run.ID, &embedded{}, func(status bus.Status) bool {
+		return status.Phase.Stopped() || !r.Bus.Deserted(ctx, run)
+	})
+	return err != nil
 }
 
 func (r *Runner) sayf(format string, args ...any) { fmt.Fprintf(r.Progress, format+"\n", args...) }

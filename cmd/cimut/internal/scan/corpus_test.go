@@ -13,7 +13,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"cimut/cmd/cimut/internal/instrument"
-	"cimut/cmd/cimut/internal/python"
 	"cimut/pkg/campaign"
 	"cimut/pkg/fault"
 	"cimut/pkg/plan"
@@ -115,18 +114,7 @@ func TestEncodingsAndLayouts(t *testing.T) {
 		if got := len(faultsOf(t, campaign.Scan{Functions: []string{"größe"}}, name, source)); got != want-2 {
 			t.Errorf("%s has %d faults in its function, not %d", name, got, want-2)
 		}
-		if !cmp.Equal(outline(python.Parse([]byte(source))), outline(python.ParseFlat([]byte(source)))) {
-			t.Errorf("the two parsers differ on %s", name)
-		}
 	}
-}
-
-func outline(tree *python.Tree) (nodes [][5]any) {
-	tree.Root.Walk(func(n *python.Node) bool {
-		nodes = append(nodes, [5]any{n.Kind, n.Field, n.Start, n.End, len(n.Children)})
-		return true
-	})
-	return nodes
 }
 
 func TestFaultsInFunctionsCanBeSwitched(t *testing.T) {

@@ -39,7 +39,7 @@ func stillParses(tree *python.Tree, m operator.Mutant) bool {
 	if around.Parent != nil && !around.Parent.Is("module") && bytes.ContainsAny(text[:1], " \t") {
 		text = append([]byte("if 1:\n"), text...)
 	}
-	edited := python.ParseFlat(text)
+	edited := python.Parse(text)
 	return edited.Valid() && !edited.Root.Contains("print_statement", "exec_statement") && !usesKeywordAsName(edited) && !breaksLogicalLine(edited)
 }
 

@@ -156,7 +156,7 @@ func parse(content []byte) (*python.Tree, error) {
 	if bytes.Count(content, []byte("\r")) != bytes.Count(content, []byte("\r\n")) {
 		return nil, errors.New("it has a line that ends in a lone carriage return")
 	}
-	tree := python.ParseFlat(content)
+	tree := python.Parse(content)
 	if tree.Valid() {
 		return tree, nil
 	}

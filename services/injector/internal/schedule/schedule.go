@@ -44,8 +44,8 @@ func (t *tally) free() bool { return !t.done && t.started <= t.finished }
 // history is what one target has been through.
 type history struct {
 	started int
-	// last is the attempt that started last.
-	last         evidence.Key
+	// open holds the attempts that have started and not finished.
+	open         []evidence.Key
 	baselines    int
 	sinceControl int
 	// unproven says that the last fault was switched off with no restart and no separate proof.
@@ -77,8 +77,10 @@ func (s *Schedule) tally(experiment string) *tally {
 func (s *Schedule) Started(e *evidence.Experiment) {
 	h := s.histories[e.Target]
 	h.started++
-	h.last = e.Key
 	t := s.tally(e.Experiment)
+	if t.finished < e.Attempt {
+		h.open = append(h.open, e.Key)
+	}
 	t.started = max(t.started, e.Attempt)
 }
 
@@ -87,6 +89,7 @@ func (s *Schedule) Finished(r *evidence.Record) {
 	e := r.Experiment
 	h, t := s.histories[e.Target], s.tally(e.Experiment)
 	t.finished = e.Attempt
+	h.open = slices.DeleteFunc(h.open, func(key evidence.Key) bool { return key == e.Key })
 	s.pace.note(r)
 	_, passed := verdict.Passed(r)
 	passed = passed && len(r.Troubles) == 0
@@ -125,7 +128,7 @@ func (s *Schedule) faultFinished(r *evidence.Record, t *tally, h *history, passe
 		t.needsEdit = true
 	case inconclusive:
 		s.retry(r, t)
-	case switched && !passed && h.unproven && !Healthy(r):
+	case switched && !passed && h.unproven && (!Healthy(r) || r.Reversion.Restart.Level != evidence.LevelNone):
 		// What broke may have been left by the fault before. The next attempt follows a proof of health.
 	default:
 		t.done = true
@@ -156,8 +159,10 @@ func (h *history) learn(r *evidence.Record) {
 
 // Open returns the target's attempt that has started and not finished, if there is one.
 func (s *Schedule) Open(target string) (evidence.Key, bool) {
-	h := s.histories[target]
-	return h.last, h.started > 0 && s.tally(h.last.Experiment).finished < h.last.Attempt
+	if open := s.histories[target].open; len(open) > 0 {
+		return open[0], true
+	}
+	return evidence.Key{}, false
 }
 
 // Touched reports whether any attempt has started on a target.
