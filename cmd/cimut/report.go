@@ -35,17 +35,17 @@ Without a name it takes the latest campaign, which may still be running.`,
 			if err = errors.Join(out.check(), err); err != nil {
 				return exit.With(exit.Usage, err)
 			}
-			return g.withReport(cmd.Context(), args, func(r *report.Report, measurements dashboard.Measurements) error {
+			return g.withResults(cmd.Context(), args, func(r *dashboard.Results) error {
 				err := out.write(cmd, func(w io.Writer) error {
 					if out.format == "html" {
-						return dashboard.WriteHTML(cmd.Context(), w, r, measurements)
+						return r.WriteHTML(cmd.Context(), w)
 					}
-					return report.Write(w, out.format, r)
+					return report.Write(w, out.format, r.Report)
 				})
 				if err != nil {
 					return err
 				}
-				return exit.With(exit.Gate, gate.Check(r))
+				return exit.With(exit.Gate, gate.Check(r.Report))
 			})
 		},
 	}
@@ -56,16 +56,16 @@ Without a name it takes the latest campaign, which may still be running.`,
 
 // judge builds the report of the run or export that an optional argument means.
 func (g *globals) judge(ctx context.Context, args []string) (r *report.Report, err error) {
-	err = g.withReport(ctx, args, func(judged *report.Report, _ dashboard.Measurements) error {
-		r = judged
+	err = g.withResults(ctx, args, func(results *dashboard.Results) error {
+		r = results.Report
 		return nil
 	})
 	return r, err
 }
 
-// withReport is judge for a user who also reads measurements, which needs the bus to stay open.
+// withResults judges like judge, and keeps the bus open while the results are used.
 // A path is an export. A bare name is a campaign if there is one, so that an old export never hides it.
-func (g *globals) withReport(ctx context.Context, args []string, use func(*report.Report, dashboard.Measurements) error) error {
+func (g *globals) withResults(ctx context.Context, args []string, use func(*dashboard.Results) error) error {
 	if len(args) > 0 && strings.ContainsRune(args[0], os.PathSeparator) {
 		return withExport(args[0], use)
 	}
@@ -80,15 +80,15 @@ func (g *globals) withReport(ctx context.Context, args []string, use func(*repor
 	} else if err != nil {
 		return err
 	}
-	return use(report.Build(p, records), dashboard.OnBus(b))
+	return use(dashboard.OnBus(b, p, records))
 }
 
-func withExport(dir string, use func(*report.Report, dashboard.Measurements) error) error {
-	p, records, err := archive.Read(dir)
+func withExport(dir string, use func(*dashboard.Results) error) error {
+	results, err := dashboard.InExport(dir)
 	if err != nil {
 		return exit.With(exit.Usage, err)
 	}
-	return use(report.Build(p, records), dashboard.InExport(dir))
+	return use(results)
 }
 
 func storedEvidence(ctx context.Context, b *bus.Bus, args []string) (*plan.Plan, []*evidence.Record, error) {

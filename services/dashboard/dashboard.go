@@ -58,9 +58,9 @@ func Start(env daemon.Env, o Options) (*Server, error) {
 		host = "localhost"
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	cache := &results{bus: env.Bus}
+	runs := &cache{bus: env.Bus}
 	server := &http.Server{
-		Handler:           guard(append([]string{hostOf(o.Listen)}, o.Hosts...), cache.routes()),
+		Handler:           guard(append([]string{hostOf(o.Listen)}, o.Hosts...), runs.routes()),
 		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: time.Minute,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
@@ -70,7 +70,7 @@ func Start(env daemon.Env, o Options) (*Server, error) {
 			env.Log.Error("the dashboard stopped", "error", err)
 		}
 	})
-	running.Go(func() { cache.preload(ctx) })
+	running.Go(func() { runs.preload(ctx) })
 	return &Server{URL: "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) + "/", Stop: func() {
 		cancel()
 		_ = server.Close() // nothing is lost with a reader's connection
@@ -92,7 +92,7 @@ func (o Options) listen() (net.Listener, error) {
 }
 
 // preload reads the latest run before anybody asks for it. A failure shows when they do.
-func (c *results) preload(ctx context.Context) {
+func (c *cache) preload(ctx context.Context) {
 	if run, err := c.bus.Find(ctx, ""); err == nil {
 		_, _ = c.latest(ctx, run.ID)
 	}

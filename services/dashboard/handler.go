@@ -36,7 +36,7 @@ func encode(value any) (document, error) {
 }
 
 // routes only ever read.
-func (c *results) routes() http.Handler {
+func (c *cache) routes() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -68,7 +68,7 @@ func serveJSON(find func(*http.Request) (document, error)) http.HandlerFunc {
 }
 
 // statuses lists the runs, the latest first.
-func (c *results) statuses(request *http.Request) (document, error) {
+func (c *cache) statuses(request *http.Request) (document, error) {
 	runs, err := c.bus.Runs(request.Context())
 	statuses := make([]bus.Status, len(runs))
 	for i := 0; err == nil && i < len(runs); i++ {
@@ -80,7 +80,7 @@ func (c *results) statuses(request *http.Request) (document, error) {
 	return encode(statuses)
 }
 
-func (c *results) page(request *http.Request) (document, error) {
+func (c *cache) page(request *http.Request) (document, error) {
 	ctx, id, name := request.Context(), request.PathValue("run"), request.PathValue("page")
 	if !runID.MatchString(id) {
 		return document{}, bus.ErrNoRun
@@ -92,15 +92,15 @@ func (c *results) page(request *http.Request) (document, error) {
 	var value any
 	switch name {
 	case "services":
-		value, err = OnBus(c.bus).services(ctx, judged.Report)
+		value, err = judged.services(ctx)
 	case "experiment":
 		query := request.URL.Query()
 		repeat, _ := strconv.Atoi(query.Get("repeat")) // no repeat is numbered 0
-		x := findExperiment(judged.Report, query.Get("fault"), repeat)
+		x := judged.experiment(query.Get("fault"), repeat)
 		if x == nil {
 			return document{}, fmt.Errorf("%w: this fault and repeat have no result", errNoPage)
 		}
-		value, err = x, OnBus(c.bus).complete(ctx, x)
+		value, err = x, judged.complete(ctx, x)
 	default:
 		if page := judged.pages[name]; page != nil {
 			return page()

@@ -19,19 +19,19 @@ import (
 const maxTimelines = 300
 
 // WriteHTML writes the dashboard's views of one run as a single file that needs no server.
-func WriteHTML(ctx context.Context, w io.Writer, r *report.Report, m Measurements) error {
+func (r *Results) WriteHTML(ctx context.Context, w io.Writer) error {
 	run := bus.Status{
 		Run:      bus.Run{ID: r.Run, Name: r.Campaign, Created: r.Provenance.Created},
 		Progress: bus.Progress{Done: r.Summary.Experiments, Total: r.Summary.Planned},
 	}
 	documents := map[string]func() (any, error){
 		"runs":     func() (any, error) { return []bus.Status{run}, nil },
-		"services": func() (any, error) { return m.services(ctx, r) },
+		"services": func() (any, error) { return r.services(ctx) },
 	}
 	for name, page := range view.Pages {
-		documents[name] = func() (any, error) { return page(r), nil }
+		documents[name] = func() (any, error) { return page(r.Report), nil }
 	}
-	addExperiments(ctx, documents, r, m)
+	r.addExperiments(ctx, documents)
 
 	var packed web.Documents
 	var workers errgroup.Group
@@ -52,8 +52,8 @@ func WriteHTML(ctx context.Context, w io.Writer, r *report.Report, m Measurement
 }
 
 // addExperiments adds them in the list's order and in batches, so that the page unpacks only the batch it shows.
-func addExperiments(ctx context.Context, documents map[string]func() (any, error), r *report.Report, m Measurements) {
-	telling := view.MostTelling(r)
+func (r *Results) addExperiments(ctx context.Context, documents map[string]func() (any, error)) {
+	telling := view.MostTelling(r.Report)
 	inFull := map[*report.Entry]bool{}
 	for _, e := range telling[:min(len(telling), maxTimelines)] {
 		inFull[e] = true
@@ -68,7 +68,7 @@ func addExperiments(ctx context.Context, documents map[string]func() (any, error
 		documents[fmt.Sprint("batch-", number)] = func() (any, error) {
 			for _, x := range batch {
 				if inFull[x.Entry] {
-					if err := m.complete(ctx, x); err != nil {
+					if err := r.complete(ctx, x); err != nil {
 						return nil, err
 					}
 				}

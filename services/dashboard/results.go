@@ -6,82 +6,104 @@ import (
 	"sync"
 	"time"
 
+	"cimut/pkg/archive"
 	"cimut/pkg/bus"
 	"cimut/pkg/evidence"
+	"cimut/pkg/plan"
 	"cimut/pkg/report"
 	"cimut/services/dashboard/internal/view"
 )
 
-// keptRuns is how many runs stay in memory.
-const keptRuns = 3
+// sampleWindow is how far back the view of the services looks.
+const sampleWindow = 2 * time.Minute
 
-// results keeps the evidence of the runs looked at last, so that a request reads only what is new.
-type results struct {
-	bus   *bus.Bus
-	mutex sync.Mutex
-	runs  []*followedRun
-}
-
-type followedRun struct {
-	id      string
-	mutex   sync.Mutex
-	cursor  uint64
-	records []*evidence.Record
-	judged  *judgedRun
-	// restUntil keeps a large live run from being judged without a break, which would slow the campaign itself.
-	restUntil time.Time
-}
-
-// judgedRun is a report, with its pages made on first use.
-type judgedRun struct {
+// Results is a run's report, with the way to what the views show beyond it: the sampled status and resource use.
+type Results struct {
 	*report.Report
-	pages map[string]func() (document, error)
+	records []*evidence.Record
+	detail  func(context.Context, evidence.Key) (evidence.Detail, error)
+	samples func(ctx context.Context, target string) ([]evidence.Sample, error)
 }
 
-func (c *results) follow(id string) *followedRun {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	run := &followedRun{id: id}
-	if i := slices.IndexFunc(c.runs, func(known *followedRun) bool { return known.id == id }); i >= 0 {
-		run = c.runs[i]
-		c.runs = slices.Delete(c.runs, i, i+1)
-	}
-	c.runs = append([]*followedRun{run}, c.runs[:min(len(c.runs), keptRuns-1)]...)
-	return run
+// OnBus judges a stored run. The bus must stay open while its views are made.
+func OnBus(b *bus.Bus, p *plan.Plan, records []*evidence.Record) *Results {
+	return &Results{report.Build(p, records), records, b.Detail, func(ctx context.Context, target string) ([]evidence.Sample, error) {
+		return b.LatestSamples(ctx, p.Run, target, sampleWindow)
+	}}
 }
 
-// latest returns a run's report as of now, or of a few seconds ago for a large one.
-func (c *results) latest(ctx context.Context, id string) (*judgedRun, error) {
-	if _, err := c.bus.Run(ctx, id); err != nil {
-		return nil, err
-	}
-	run := c.follow(id)
-	run.mutex.Lock()
-	defer run.mutex.Unlock()
-	if time.Now().Before(run.restUntil) {
-		return run.judged, nil
-	}
-	p, err := c.bus.Plan(ctx, id)
+// InExport judges an exported directory, which has each attempt's series and no samples.
+func InExport(dir string) (*Results, error) {
+	p, records, err := archive.Read(dir)
 	if err != nil {
 		return nil, err
 	}
-	records, cursor, err := c.bus.RecordsAfter(ctx, id, run.cursor)
-	if err != nil {
-		return nil, err
-	}
-	if run.judged == nil || len(records) > 0 {
-		began := time.Now()
-		run.records, run.cursor = append(run.records, records...), cursor
-		run.judged = withPages(report.Build(p, run.records))
-		run.restUntil = time.Now().Add(10 * time.Since(began))
-	}
-	return run.judged, nil
+	details := sync.OnceValues(func() (map[evidence.Key]evidence.Detail, error) { return archive.ReadDetails(dir) })
+	return &Results{
+		Report: report.Build(p, records), records: records,
+		detail: func(_ context.Context, key evidence.Key) (evidence.Detail, error) {
+			all, err := details()
+			return all[key], err
+		},
+		samples: func(context.Context, string) ([]evidence.Sample, error) { return nil, nil },
+	}, nil
 }
 
-func withPages(r *report.Report) *judgedRun {
-	judged := &judgedRun{Report: r, pages: map[string]func() (document, error){}}
-	for name, page := range view.Pages {
-		judged.pages[name] = sync.OnceValues(func() (document, error) { return encode(page(r)) })
+// services makes the paper's view of each target. Without samples, its last attempt's series stand in.
+func (r *Results) services(ctx context.Context) ([]view.Target, error) {
+	targets := []view.Target{}
+	for _, target := range r.Provenance.Campaign.Targets {
+		samples, err := r.samples(ctx, target.Name)
+		last := r.lastAttempt(target.Name, func(a *evidence.Record) bool { return a.Observation != nil })
+		if err == nil && len(samples) == 0 && last != nil {
+			var detail evidence.Detail
+			detail, err = r.detail(ctx, last.Experiment.Key)
+			samples = view.Replay(last, detail)
+		}
+		if err != nil {
+			return nil, err
+		}
+		t := view.NewTarget(target.Name, samples)
+		if last = r.lastAttempt(target.Name, func(a *evidence.Record) bool { return a.Recovery != nil }); last != nil {
+			t.Settle(last.Recovery)
+		}
+		targets = append(targets, t)
 	}
-	return judged
+	return targets, nil
+}
+
+func (r *Results) lastAttempt(target string, suits func(*evidence.Record) bool) *evidence.Record {
+	for _, attempt := range slices.Backward(r.records) {
+		if attempt.Experiment.Target == target && suits(attempt) {
+			return attempt
+		}
+	}
+	return nil
+}
+
+// complete adds the timeline to an experiment that was run.
+func (r *Results) complete(ctx context.Context, x *view.Experiment) error {
+	if x.Record == nil {
+		return nil
+	}
+	detail, err := r.detail(ctx, x.Key)
+	if err == nil {
+		x.Complete(detail)
+	}
+	return err
+}
+
+// experiment returns nil if the fault has no result for the repeat.
+func (r *Results) experiment(fault string, repeat int) *view.Experiment {
+	index := slices.IndexFunc(r.Faults, func(f report.Fault) bool { return f.ID == fault })
+	if index < 0 {
+		return nil
+	}
+	f := &r.Faults[index]
+	for i := range f.Entries {
+		if f.Entries[i].Repeat == repeat {
+			return view.NewExperiment(f, &f.Entries[i])
+		}
+	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-var textHandler = plot.DefaultTextHandler
+var gridLine = draw.LineStyle{Color: ink{tone: "grid"}, Width: 1}
 
 // scale is an axis that starts at 0.
 type scale struct {
@@ -55,9 +55,9 @@ func newPlot() *plot.Plot {
 }
 
 func grid(horizontal bool) *plotter.Grid {
-	g := &plotter.Grid{Vertical: draw.LineStyle{Color: ink{tone: "grid"}, Width: 1}}
+	g := &plotter.Grid{Vertical: gridLine}
 	if horizontal {
-		g.Horizontal = g.Vertical
+		g.Horizontal = gridLine
 	}
 	return g
 }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,14 +64,21 @@ func (b Bars) Draw(frame Frame) Chart {
 		})))
 	}
 	p := rowPlot(names, frame.nameLimit())
-	scaleTo(longest, 5, 1, b.Unit).apply(&p.X)
+	scaleTo(max(longest, 3*b.finest()), 5, b.finest(), b.Unit).apply(&p.X)
 	p.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		for i, row := range rows {
 			b.stack(c, row, x, y(-float64(i)), rowHeight(len(rows))*0.7)
 		}
 	}))
-	s.add(rowHeight(len(rows))*vg.Length(len(rows))+axisHeight+4, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -56, 0, -4)) })
+	s.add(rowHeight(len(rows))*vg.Length(len(rows))+axisHeight+4, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -64, 0, -4)) })
 	return s.finish(table)
+}
+
+func (b Bars) finest() float64 {
+	if b.Unit == "" {
+		return 1
+	}
+	return 0.1
 }
 
 func (b Bars) stack(c draw.Canvas, row Bar, x func(float64) vg.Length, middle, thickness vg.Length) {
@@ -112,7 +120,7 @@ func Intervals(frame Frame, of string, all []Interval) Chart {
 		if names = append(names, row.Name); i > 0 && rows[i-1].Name == row.Name {
 			names[i] = ""
 		}
-		if !slices.Contains(styles, row.Style) {
+		if row.Name != row.Style.Name && !slices.Contains(styles, row.Style) {
 			styles = append(styles, row.Style)
 		}
 		whiskers.XYs = append(whiskers.XYs, plotter.XY{X: 100 * row.Share, Y: -float64(i)})
@@ -126,7 +134,11 @@ func Intervals(frame Frame, of string, all []Interval) Chart {
 	p.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		for i, row := range rows {
 			middle := y(-float64(i))
-			share := fmt.Sprintf("%s %.0f%% of %d", row.Style.Glyph, 100*row.Share, row.Of)
+			if i > 0 && names[i] != "" && names[i-1] == "" {
+				border := y(0.5 - float64(i))
+				c.StrokeLine2(gridLine, 0, border, frame.width(), border)
+			}
+			share := fmt.Sprintf("%s %.0f%% of %d", row.Style.Glyph, math.Round(100*row.Share), row.Of)
 			paint := ink{tone: row.Style.Tone, link: row.Link, tip: fmt.Sprintf("%s, %s: %s", row.Name, row.Style.Name, row.Rate)}
 			fillBox(c, spanBox(x(0), x(100*row.Share), middle, rowHeight(len(rows))*0.7), paint)
 			write(c, "ink", draw.XLeft, vg.Point{X: x(100) + 14, Y: middle}, share)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -86,14 +87,14 @@ type key struct {
 	sample func(draw.Canvas, vg.Rectangle)
 }
 
-const sampleWidth = 24
+const sampleWidth = 20
 
 func (s *sheet) legend(left vg.Length, keys []key) {
 	for len(keys) > 0 {
 		starts := []vg.Length{left}
 		for _, k := range keys {
-			end := starts[len(starts)-1] + sampleWidth + 6 + pen("ink").Width(k.name) + 16
-			if end > s.frame.width()+16 && len(starts) > 1 {
+			end := starts[len(starts)-1] + sampleWidth + 6 + pen("ink").Width(k.name) + 12
+			if end > s.frame.width()+12 && len(starts) > 1 {
 				break
 			}
 			starts = append(starts, end)
@@ -132,7 +133,7 @@ func fillBox(c draw.Canvas, box vg.Rectangle, paint ink, labels ...string) {
 // pen measures with Liberation Sans, which has the widths of Arial.
 func pen(tone string) draw.TextStyle {
 	return draw.TextStyle{
-		Color: ink{tone: tone}, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: 12.5}, Handler: textHandler,
+		Color: ink{tone: tone}, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: 12.5}, Handler: plot.DefaultTextHandler,
 	}
 }
 

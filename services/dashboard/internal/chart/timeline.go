@@ -58,7 +58,7 @@ type Line struct {
 const (
 	gutter      = 200
 	bandHeight  = 20
-	panelHeight = 130
+	panelHeight = 140
 	lineTones   = 6
 )
 
@@ -162,9 +162,10 @@ func (b Bands) plot(x func(float64) vg.Length) (*plot.Plot, []key) {
 			for _, span := range row.Spans {
 				paint := ink{tone: span.Style.Tone, tip: fmt.Sprintf("%s: %s from %.2f s to %.2f s", row.Name, span.Style.Name, span.From, span.To)}
 				if span.Quiet {
-					fillBox(c, spanBox(x(span.From), x(span.To), y(-float64(i)), 7), paint)
+					fillBox(c, spanBox(x(span.From), x(span.To), y(-float64(i)), 5), paint)
 				} else {
-					fillBox(c, spanBox(x(span.From), x(span.To), y(-float64(i)), 17), paint, span.Style.Glyph+" "+span.Style.Name, span.Style.Glyph)
+					box := spanBox(x(span.From), max(x(span.To), x(span.From)+7), y(-float64(i)), 17)
+					fillBox(c, box, paint, span.Style.Glyph+" "+span.Style.Name, span.Style.Glyph)
 				}
 			}
 		}

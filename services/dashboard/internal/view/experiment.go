@@ -56,10 +56,14 @@ func (x *Experiment) Complete(detail evidence.Detail) {
 		frame.Note += " No samples of the services are stored for it."
 	}
 	t := chart.Timeline{End: x.Seconds, Marks: marks(r), Panels: loadPanels(detail.Series, len(detail.Series) > maxServiceLines)}
-	t.Bands = []chart.Bands{statusBands(detail.Series, t.End), stepBands("Workload", r.Started, x.Steps)}
+	steps := slices.Clone(x.Steps)
 	if r.Check != nil {
-		t.Bands = append(t.Bands, stepBands("Proof of health", r.Started, r.Check.Steps))
+		for _, step := range r.Check.Steps {
+			step.Name = "(proof of health)"
+			steps = append(steps, step)
+		}
 	}
+	t.Bands = []chart.Bands{statusBands(detail.Series, t.End), stepBands(r.Started, steps)}
 	x.Timeline = new(t.Draw(frame))
 }
 
@@ -94,8 +98,8 @@ func marks(r *evidence.Record) (marks []chart.Mark) {
 }
 
 // stepBands has a row for each name. Failures are drawn last, over the steps of other clients.
-func stepBands(title string, start time.Time, steps []evidence.Step) chart.Bands {
-	bands := chart.Bands{Title: title}
+func stepBands(start time.Time, steps []evidence.Step) chart.Bands {
+	bands := chart.Bands{Title: "Workload"}
 	for _, step := range steps {
 		if step.Result == evidence.Skipped {
 			continue

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -60,18 +61,31 @@ func loadPanels(all []evidence.Series, byModule bool) []chart.Panel {
 // lines sums within a host only, since hosts are sampled at different moments. A service that is down uses nothing.
 func lines[T int64 | float64](all []evidence.Series, byModule bool, unit float64, values func(evidence.Series) []*T) (result []chart.Line) {
 	name := namer(all)
-	sums := map[string]map[float64]float64{}
+	type moment struct {
+		host    string
+		seconds float64
+	}
+	// Some points tell only a status.
+	measured := map[moment]bool{}
+	for _, s := range all {
+		for i, value := range values(s) {
+			if value != nil {
+				measured[moment{s.Host, s.Seconds[i]}] = true
+			}
+		}
+	}
+	sums, members := map[string]map[float64]float64{}, map[string]int{}
 	for _, s := range all {
 		line := name(s.Name, s.Host)
 		if byModule && s.Module != "" {
 			line = name(s.Module, s.Host)
 		}
-		if sums[line] == nil {
+		if members[line]++; sums[line] == nil {
 			sums[line] = map[float64]float64{}
 		}
 		for i, value := range values(s) {
 			switch {
-			case s.Seconds[i] < 0:
+			case s.Seconds[i] < 0 || !measured[moment{s.Host, s.Seconds[i]}]:
 			case value != nil:
 				sums[line][s.Seconds[i]] += float64(*value) / unit
 			case s.Status[i] == evidence.Crashed || s.Status[i] == evidence.Inactive:
@@ -79,7 +93,9 @@ func lines[T int64 | float64](all []evidence.Series, byModule bool, unit float64
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(sums)) {
+	// The largest module comes first, and so gets the solid line.
+	bySize := func(a, b string) int { return cmp.Or(members[b]-members[a], cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(sums), bySize) {
 		line := chart.Line{Name: name}
 		for _, seconds := range slices.Sorted(maps.Keys(sums[name])) {
 			line.Points = append(line.Points, plotter.XY{X: seconds, Y: sums[name][seconds]})

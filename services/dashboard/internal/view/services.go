@@ -92,6 +92,16 @@ func NewTarget(name string, samples []evidence.Sample) Target {
 	return t
 }
 
+// Settle takes the statuses from a restart that ended after the last sample, as a campaign's last one often does.
+func (t *Target) Settle(restart *evidence.Restart) {
+	for _, ready := range restart.Services {
+		index := slices.IndexFunc(t.Services, func(s *service) bool { return s.Service == ready.Service })
+		if index >= 0 && restart.Ended.After(t.At) && t.Services[index].Status != ready.Status {
+			t.Services[index] = &service{State: ready.State}
+		}
+	}
+}
+
 func (s *service) add(seen evidence.ServiceSample, seconds float64) {
 	s.State, s.Load, s.Processes = seen.State, seen.Load, len(seen.Processes)
 	s.series.Seconds, s.series.Status = append(s.series.Seconds, seconds), append(s.series.Status, seen.Status)

@@ -17,7 +17,7 @@ type look struct {
 
 // Looks holds the tone and the glyph of each verdict, status and step result, for the charts and the page alike.
 var Looks = map[string]look{
-	string(verdict.ExplicitError):    {"red", "×"},
+	string(verdict.ExplicitError):    {"red", "✕"},
 	string(verdict.FunctionalImpact): {"orange", "▲"},
 	string(verdict.Degraded):         {"violet", "▼"},
 	string(verdict.NotActivated):     {"grey", "○"},
@@ -26,9 +26,9 @@ var Looks = map[string]look{
 	string(evidence.Active):          {"green", "●"},
 	string(evidence.Starting):        {"orange", "►"},
 	string(evidence.Inactive):        {"grey", "■"},
-	string(evidence.Crashed):         {"red", "×"},
+	string(evidence.Crashed):         {"red", "✕"},
 	string(evidence.OK):              {"green", "●"},
-	string(evidence.APIError):        {"red", "×"},
+	string(evidence.APIError):        {"red", "✕"},
 	string(evidence.Hang):            {"violet", "■"},
 	string(evidence.WrongResult):     {"orange", "▲"},
 	string(evidence.Skipped):         {"grey", "○"},

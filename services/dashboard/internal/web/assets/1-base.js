@@ -39,7 +39,7 @@ const percent = share => `${Math.round(100 * share)}%`;
 const moment = time => new Date(time).toLocaleString('en-GB', {dateStyle: 'medium', timeStyle: 'medium'});
 const cpu = value => value == null ? '–' : `${value.toFixed(1)}%`;
 const memory = bytes => bytes == null ? '–' : `${count(Math.round(bytes / 2 ** 20))} MiB`;
-const noun = by => by.replace(/^label:/, '').replace('_', ' ');
+const noun = by => by.startsWith('label:') ? by.slice(6) : by.replace('_', ' ');
 
 function duration(seconds) {
   if (seconds == null) return '–';

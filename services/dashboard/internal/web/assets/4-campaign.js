@@ -23,7 +23,7 @@ function overviewView(data, {run}, status) {
         status.phase === 'running' && status.seconds_left > 0 && stat('Time left', duration(status.seconds_left), 'estimated')),
       progressBar({done: s.experiments, total: s.planned}),
       status.targets?.filter(t => t.phase !== 'finished' || t.needs_care).map(t => h('p.note', h('strong', t.target), ` ${t.phase}`,
-        t.message && `: ${t.message}`, t.needs_care && h('strong.red', ' × A host is still mutated or unhealthy.')))),
+        t.message && `: ${t.message}`, t.needs_care && h('strong.red', ' ✕ A host is still mutated or unhealthy.')))),
     h('div.tiles', data.verdicts.map(verdict =>
       h('a.card.tile', {href: link(run, 'experiments', {verdict})}, badge(verdict), h('strong', count(s.verdicts[verdict]))))),
     data.charts.map(figure),
@@ -92,7 +92,7 @@ function servicesView(targets, {run, query}) {
     card(`Services of ${t.name}`, note(`As last sampled, on ${moment(t.at)}. The charts cover the ${duration(t.seconds)} before.`),
       table(['Module', 'Service', 'Status', 'Node', '>Processes', '>CPU', '>Memory'], t.services.map(s => [
         s.module, h('strong', s.service), [badge(s.status), s.status !== 'active' && s.detail && h('span.note', ` ${s.detail}`)], s.host,
-        perProcess ? count(s.processes) : '–', cpu(s.cpu), memory(s.memory),
+        s.processes ? count(s.processes) : '–', cpu(s.cpu), memory(s.memory),
       ]))),
     t.charts.map(figure),
     perProcess ? card('Means on each node', table(['Node', '>CPU of the node', '>Memory of the node', '>CPU per process', '>Memory per process'],

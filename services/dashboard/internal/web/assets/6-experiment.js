@@ -37,7 +37,7 @@ function diff(text) {
 function stepTable(steps) {
   let room = 60 - steps.filter(step => step.result !== 'ok').length;
   const shown = steps.filter(step => step.result !== 'ok' || room-- > 0);
-  const clients = steps.some(step => step.client);
+  const clients = steps.some(step => step.client !== steps[0].client);
   return [table(['Step', 'Result', '>Took', 'Message'], shown.map(step => [
     h('div.step', step.name, clients && h('span.note', ` client ${step.client ?? 0}`)), badge(step.result),
     step.result === 'skipped' ? '–' : duration(step.seconds), [step.message, step.request_id && h('div.note.place', step.request_id)],

@@ -69,7 +69,7 @@ async function refresh() {
     show = await load(route);
   } catch (error) {
     const missing = error instanceof Missing;
-    if (!missing && settings.live) connection = '× Not connected; trying again';
+    if (!missing && settings.live) connection = '✕ Not connected; trying again';
     // While the server is away, what is on the screen stays.
     show = () => {
       if (!missing && document.body.dataset.shown === location.hash) return;
