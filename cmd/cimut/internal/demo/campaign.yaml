@@ -1,6 +1,6 @@
 name: demo
 workload:
-  timeout: 3s
+  timeout: 4s
   http:
     - {name: reset, method: POST, url: "{shop}/reset"}
     - {name: list-items, url: "{shop}/items", expect: {contains: apple}}

@@ -33,8 +33,9 @@ func (r *round) scaled(divisor, least, most time.Duration) time.Duration {
 	return min(max(time.Since(r.started)/divisor, least), most)
 }
 
+// pause grows long, since each look takes CPU time from the services that are starting.
 func (r *round) pause() time.Duration {
-	return r.scaled(20, 10*time.Millisecond, 250*time.Millisecond)
+	return r.scaled(20, 10*time.Millisecond, time.Second)
 }
 
 func (r *round) quiet() bool {
