@@ -14,8 +14,8 @@ import (
 	"cimut/pkg/report"
 )
 
-// MaxRows is the most rows that a chart of bars draws. Its CSV holds them all.
-const MaxRows = 30
+// maxRows is the most rows that a chart of bars draws. Its CSV holds them all.
+const maxRows = 30
 
 // Bars is one stacked bar for each row.
 type Bars struct {
@@ -140,21 +140,23 @@ func Intervals(frame Frame, of string, all []Interval) Chart {
 			}
 			share := fmt.Sprintf("%s %.0f%% of %d", row.Style.Glyph, math.Round(100*row.Share), row.Of)
 			paint := ink{tone: row.Style.Tone, link: row.Link, tip: fmt.Sprintf("%s, %s: %s", row.Name, row.Style.Name, row.Rate)}
-			fillBox(c, spanBox(x(0), x(100*row.Share), middle, rowHeight(len(rows))*0.7), paint)
+			if row.Share > 0 {
+				fillBox(c, spanBox(x(0), x(100*row.Share), middle, rowHeight(len(rows))*0.7), paint)
+			}
 			write(c, "ink", draw.XLeft, vg.Point{X: x(100) + 14, Y: middle}, share)
 		}
 		whiskers.Plot(c, p)
 	}))
-	s.add(rowHeight(len(rows))*vg.Length(len(rows))+axisHeight+4, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -100, 0, -4)) })
+	s.add(rowHeight(len(rows))*vg.Length(len(rows))+axisHeight+4, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -108, 0, -4)) })
 	return s.finish(table)
 }
 
 // rowSheet returns the rows to draw, on a sheet whose note owns up to the others.
 func rowSheet[T any](frame Frame, rows []T) (*sheet, []T) {
-	if len(rows) > MaxRows {
-		frame.Note = strings.TrimSpace(fmt.Sprintf("%s The first %d of %d rows; the CSV has all.", frame.Note, MaxRows, len(rows)))
+	if len(rows) > maxRows {
+		frame.Note = strings.TrimSpace(fmt.Sprintf("%s The first %d of %d rows; the CSV has all.", frame.Note, maxRows, len(rows)))
 	}
-	return &sheet{frame: frame}, rows[:min(len(rows), MaxRows)]
+	return &sheet{frame: frame}, rows[:min(len(rows), maxRows)]
 }
 
 func rowHeight(rows int) vg.Length {

@@ -4,6 +4,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -58,10 +59,12 @@ func overview(r *report.Report) any {
 			shares = append(shares, chart.Interval{Name: string(v), Style: style(v), Rate: r.Summary.Overall.Verdicts[v], Link: listLink(r, "verdict", string(v))})
 		}
 		by := classifier(r)
-		charts = append(charts,
-			chart.Intervals(chart.Frame{Title: "What the faults did", Note: intervalNote, Half: true}, "verdict", shares),
-			verdictBars(r, by, groupsBy(r, by)[:min(len(groupsBy(r, by)), 8)]),
-		)
+		groups := groupsBy(r, by)
+		largest := verdictBars(r, by, groups[:min(len(groups), shown)])
+		if len(groups) > shown {
+			largest.Note += fmt.Sprintf(" The %d largest of %d groups; Rates has the others.", shown, len(groups))
+		}
+		charts = append(charts, chart.Intervals(chart.Frame{Title: "What the faults did", Note: intervalNote, Half: true}, "verdict", shares), largest)
 	}
 	return map[string]any{
 		"summary": r.Summary, "verdicts": verdict.All, "latest": latest, "charts": charts,

@@ -34,7 +34,7 @@ function link(run, view, query = {}) {
 
 const experimentLink = (run, e) => link(run, 'experiment', {fault: e.fault, repeat: e.repeat});
 
-const count = n => n.toLocaleString('en');
+const count = new Intl.NumberFormat('en').format;
 const percent = share => `${Math.round(100 * share)}%`;
 const moment = time => new Date(time).toLocaleString('en-GB', {dateStyle: 'medium', timeStyle: 'medium'});
 const cpu = value => value == null ? '–' : `${value.toFixed(1)}%`;

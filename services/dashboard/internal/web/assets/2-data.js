@@ -25,7 +25,8 @@ function embeddedSource() {
   const known = new Map();
   function get(name) {
     if (!known.has(name)) {
-      const bytes = Uint8Array.from(atob(byId(`data-${name}`).content.textContent), c => c.charCodeAt(0));
+      const text = atob(byId(`data-${name}`).content.textContent);
+      const bytes = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
       known.set(name, new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json());
     }
     return known.get(name);

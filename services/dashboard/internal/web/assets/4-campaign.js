@@ -66,7 +66,7 @@ function ratesView({groupings, first, verdicts, bias}, {run, query}) {
     bias && note(`These are not the rates of a random sample: ${bias}.`),
     shown.charts.map(figure),
     card(`Rates by ${noun(shown.by)}`, note('Share of faults, with 95% intervals.'),
-      table([noun(shown.by), '>Faults', ...verdicts.map(v => `>${v}`), '>harmful if run'], shown.groups.map(g => [
+      table([noun(shown.by), '>faults', ...verdicts.map(v => `>${v}`), '>harmful if run'], shown.groups.map(g => [
         h('a', {href: link(run, 'experiments', {[g.by]: g.value})}, g.value), count(g.faults),
         ...verdicts.map(v => rate(g.verdicts[v])), rate(g.harmful_if_activated),
       ])), firstOf(shown.groups.length, shown.total)),
