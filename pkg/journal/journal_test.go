@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"cimut/pkg/remote"
 )
 
 func TestCheckChangesNothing(t *testing.T) {
@@ -67,4 +69,21 @@ func TestHistoryIsBoundedAndSkipsTornRecords(t *testing.T) {
 	if entries[1].New != text || entries[1].Outcome != Mutated || !strings.HasSuffix(entries[2].New, "é…") {
 		t.Errorf("%+v", entries[1:])
 	}
+}
+
+func TestALinkToTheStateIsFollowedOnce(t *testing.T) {
+	f := newFixture(t)
+	_, file := f.mutated()
+	link, other := f.source+"/link", t.TempDir()
+	f.must(os.WriteFile(other+"/host.sh", []byte("not ours"), 0o644))
+	f.must(os.Symlink(f.state, link))
+	terms := f.terms("a")
+	terms.RestartScript = "ln -sfn " + remote.Quote(other) + " " + remote.Quote(link)
+	_, err := f.Acquire(t.Context(), terms)
+	f.must(err)
+	_, err = Open(f.client, link).Revoke(t.Context(), false)
+	f.must(err)
+	f.has(file, "old")
+	f.has(link+"/host.sh", "not ours")
+	f.clean()
 }

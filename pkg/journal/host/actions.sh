@@ -33,7 +33,9 @@ do_acquire() {
 	require_tools
 	require_trusted
 	require_format
-	mkdir -p -- "$dir" && chmod go+x -- "$dir" && (umask 077 && mkdir -p -- "$private/open" "$private/backup" "$private/upload" "$private/ended") ||
+	mkdir -p -- "$dir" || exit 1
+	require_trusted # again: someone else may have made it first
+	chmod go+x -- "$dir" && (umask 077 && mkdir -p -- "$private/open" "$private/backup" "$private/upload" "$private/ended") ||
 		exit 1
 	lock
 	if read_hold && [ "$hold_owner" != "$3" ] && is_live "$dir"; then

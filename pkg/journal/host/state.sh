@@ -44,8 +44,10 @@ standard_dirs() {
 }
 
 # The directory holds a program that we run, so nobody else may be able to replace it.
+# From here on, dir is the resolved path: a link that led there may lead elsewhere a moment later.
 require_trusted() {
-	step=$(realpath -m -- "$dir") || exit 1
+	dir=$(realpath -m -- "$dir") || exit 1
+	private=$dir/private step=$dir
 	[ ! -e "$dir" ] || [ "$(stat -c %u -- "$step")" = "${uid:=$(id -u)}" ] ||
 		die "the state directory $dir belongs to another user: log in as that user, or choose another"
 	if [ -e "$dir" ] && [ $((0$(stat -c %a -- "$step") & 02)) != 0 ]; then
@@ -136,7 +138,8 @@ describe_rival() {
 	[ -n "$standard" ] || return 1
 	standard_dirs | {
 		while IFS= read -r place; do
-			if [ "$place" != "$dir" ] && is_live "$place"; then
+			# shellcheck disable=SC3013 # every Linux sh has -ef
+			if ! [ "$place" -ef "$dir" ] && is_live "$place"; then
 				describe_holder "$place"
 				exit 0
 			fi
