@@ -167,3 +167,16 @@ func TestWhatAKilledApplyLeftIsRemoved(t *testing.T) {
 	f.has(file, "old")
 	f.clean()
 }
+
+func TestDeadlineWaitsForAVolumeThatIsAway(t *testing.T) {
+	f := newFixture(t)
+	_, file := f.mutated()
+	f.must(os.Rename(f.source, f.source+".away"))
+	f.expire()
+	f.eventually("a first try", func() bool { return content(f.restarts) == "a\n" })
+	f.must(os.Rename(f.source+".away", f.source))
+	f.expire()
+	f.clean()
+	f.has(file, "old")
+	f.has(f.restarts, "a\na\n")
+}

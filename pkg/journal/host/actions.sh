@@ -111,6 +111,7 @@ apply_changes() {
 check_intact() {
 	hash_of "$path" || exit 1
 	is_mutant && return
+	! is_away || die "$path is missing"
 	complain "$path"
 	[ "$sum" != "$original" ] || exit "$GONE"
 	exit "$OVERWRITTEN"

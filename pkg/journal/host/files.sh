@@ -40,6 +40,9 @@ hash_of() {
 has_hash() { hash_of "$1" && [ "$sum" = "$2" ]; }
 is_mutant() { case "$mutants " in *" $sum "*) ;; *) return 1 ;; esac; }
 
+# A file that is gone together with its sibling may be on a volume that is not mounted yet.
+is_away() { [ ! -e "$path" ] && [ ! -L "$path" ] && [ ! -e "$side" ]; }
+
 enter_side() {
 	[ -d "$side" ] || mkdir -m 700 -- "$side" || return 1
 	# shellcheck disable=SC3067 # every Linux sh has -O
@@ -95,10 +98,15 @@ undo() {
 	elif [ -n "$keep_changed" ]; then
 		outcome=overwritten
 		clear_bytecode
+	elif is_away; then
+		failed=$((failed + 1))
+		complain "$path is missing, and may come back mutated. Its original is $private/backup/$1." \
+			"Mount its volume and run \`cimut restore\`, or accept the loss with \`cimut restore --keep-changed\`."
+		return
 	else
 		overwritten=$((overwritten + 1))
 		clear_bytecode
-		rm -rf -- "$side"
+		[ ! -e "$path" ] || rm -rf -- "$side"
 		complain "$path was left as it is, and may still hold the mutation. Its original is $private/backup/$1." \
 			"Copy that over it and run \`cimut restore\`, or accept the file with \`cimut restore --keep-changed\`."
 		return
