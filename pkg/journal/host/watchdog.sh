@@ -13,11 +13,21 @@ boot_service() {
 		fact systemd
 	elif command -v crontab >/dev/null && grep -qsxE 'crond?' /proc/[0-9]*/comm; then
 		case $dir in *[\'%]*) return 0 ;; esac
-		case $(crontab -l 2>&1 >/dev/null) in '' | *'no crontab'* | *'No such file'*) fact cron ;; esac
+		if crontab -l >/dev/null 2>&1 || has_no_crontab; then fact cron; fi
 	fi
 }
 
-other_cron_lines() { crontab -l 2>/dev/null | grep -avF "$CRON_MARK"; }
+has_no_crontab() {
+	case $(crontab -l 2>&1 >/dev/null) in *'no crontab'* | *'No such file'*) ;; *) return 1 ;; esac
+}
+
+# write_crontab LINE... puts these in place of our lines. A crontab that cannot be read is left alone.
+write_crontab() {
+	present=$(crontab -l 2>/dev/null) || has_no_crontab || return
+	lines=$(fact "$present" | grep -avF "$CRON_MARK")
+	set -- ${lines:+"$lines"} "$@"
+	if [ $# != 0 ]; then printf '%s\n' "$@" | crontab -; else has_no_crontab || crontab -r; fi
+}
 
 install_boot_service() {
 	case $(boot_service) in
@@ -33,8 +43,7 @@ install_boot_service() {
 	cron)
 		: >"$private/cron"
 		line="/bin/sh '$dir/host.sh' '$dir' watch >/dev/null 2>&1 $CRON_MARK"
-		lines=$(other_cron_lines)
-		printf '%s\n' ${lines:+"$lines"} "@reboot $line" "* * * * * $line" | crontab -
+		write_crontab "@reboot $line" "* * * * * $line"
 		;;
 	esac
 }
@@ -44,11 +53,10 @@ remove_boot_service() {
 		rm -f -- "${UNIT_FILE%/*}/multi-user.target.wants/$UNIT" "$UNIT_FILE" && rm -f -- "$private/systemd"
 		systemctl daemon-reload
 	fi
-	if [ -e "$private/cron" ]; then
-		lines=$(other_cron_lines)
-		if [ -n "$lines" ]; then fact "$lines" | crontab -; else crontab -r; fi
-		rm -f -- "$private/cron"
-	fi
+	[ -e "$private/cron" ] || return 0
+	write_crontab && rm -f -- "$private/cron" && return
+	complain "the lines marked $CRON_MARK are still in the crontab. Remove the cause and run \`cimut restore\`."
+	return 1
 }
 
 ensure_watchdog() {
@@ -79,14 +87,17 @@ restart_services() {
 	restarted=0
 	for script in "$private"/restart.*.sh; do
 		[ -s "$script" ] || continue
-		(
+		if (
 			umask "$caller_umask"
 			# Under systemd or cron, the environment is poorer than the holder's was.
 			runtime=/run/user/$(id -u)
 			[ ! -d "$runtime" ] || export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-$runtime}"
 			cd "${HOME:-/}" || cd / || exit
 			exec setsid timeout -k 10 $RESTART_SECONDS env PATH="$(cat "$private/path")" sh "$script"
-		) </dev/null >"$private/restart.log" 2>&1 7>&- 8>&- 9>&- && fact restarted && continue
+		) </dev/null >"$private/restart.log" 2>&1 7>&- 8>&- 9>&-; then
+			fact restarted
+			continue
+		fi
 		restarted=1
 		complain "the services did not restart: $(tail -n 5 "$private/restart.log")${NEWLINE}Remove the cause and run \`cimut restore\`."
 	done
@@ -106,7 +117,7 @@ finish() {
 		if restart_services; then any_open || rm -f -- "$dir/owed"; else result=1; fi
 	fi
 	[ "$failed" = 0 ] || return 1
-	remove_boot_service
+	remove_boot_service || result=1
 	rm -rf -- "$dir/board" "$dir/holder" "$dir/lease" "$private"/*.new
 	[ -e "$dir/owed" ] || rm -f -- "$dir/host.sh" "$private"/restart.*.sh "$private/path"
 	return $result
