@@ -59,7 +59,7 @@ func (j *Journal) Log(ctx context.Context) (entries []Entry, unread []string, er
 	dirs, err := j.places(ctx)
 	for _, dir := range dirs {
 		said, failure := call{dir: dir, action: "log"}.send(ctx, j.client)
-		if said.has("denied") {
+		if failure != nil && said.has("denied") {
 			unread = append(unread, failure.Error())
 			continue
 		}

@@ -51,7 +51,7 @@ func TestHistoryIsBoundedAndSkipsTornRecords(t *testing.T) {
 	hold, file := f.mutated()
 	f.must(hold.Restore(t.Context()))
 	history := f.state + "/private/history"
-	f.must(os.WriteFile(history, []byte(content(history)+"\napplied x 1 {\"who\":\""+strings.Repeat("x", 2<<20)), 0o600))
+	f.must(os.WriteFile(history, []byte(content(history)+"\ndenied\napplied x 1 {\"who\":\""+strings.Repeat("x", 2<<20)), 0o600))
 	const text = "two\nlines, \\n and '$(quotes)'"
 	f.must(hold.Apply(t.Context(), []Change{change(file, "old", text)}))
 	f.must(hold.Apply(t.Context(), []Change{change(file, text, strings.Repeat("é", maxText))}))
