@@ -55,6 +55,13 @@ func (h *Hold) Settle(ctx context.Context) error { return h.ask(ctx, "settle") }
 // Releasing a hold that has lapsed or was revoked is no error.
 func (h *Hold) Release(ctx context.Context) error { return h.ask(ctx, "release") }
 
+// Run runs the script of a command, as Command.Root and with no input, under the journal's lock and only while the hold stands.
+func (h *Hold) Run(ctx context.Context, command remote.Command) error {
+	args := append([]string{h.token, command.Script}, command.Args...)
+	_, err := call{dir: h.dir, action: "run", args: args, urgent: command.Urgent}.run(ctx, h.client)
+	return err
+}
+
 func (h *Hold) ask(ctx context.Context, action string) error {
 	_, err := call{dir: h.dir, action: action, args: []string{h.token}, urgent: true}.run(ctx, h.client)
 	return err

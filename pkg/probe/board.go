@@ -23,10 +23,16 @@ import (
 type Board struct {
 	host *target.Host
 	plan *plan.Plan
+	hold *journal.Hold
 }
 
 // On makes no connection.
 func On(host *target.Host, p *plan.Plan) *Board { return &Board{host: host, plan: p} }
+
+// Under returns the board for the host's holder. Once the hold has ended, it changes no switch and returns the hold's error.
+func (b *Board) Under(hold *journal.Hold) *Board {
+	return &Board{host: b.host, plan: b.plan, hold: hold}
+}
 
 type place struct {
 	config   remote.Config
@@ -63,13 +69,29 @@ clear_hits() { for file in hits.*; do zero "$file" $((slots * 8)); done; }
 `
 
 func (b *Board) run(ctx context.Context, doing string, command remote.Command) ([]byte, error) {
+	return b.runWith(ctx, doing, command, b.host.Remote.Output)
+}
+
+// write runs a command that changes the switches.
+func (b *Board) write(ctx context.Context, doing string, command remote.Command) error {
+	send := b.host.Remote.Output
+	if b.hold != nil {
+		send = func(ctx context.Context, command remote.Command) ([]byte, error) {
+			return nil, b.hold.Run(ctx, command)
+		}
+	}
+	_, err := b.runWith(ctx, doing, command, send)
+	return err
+}
+
+func (b *Board) runWith(ctx context.Context, doing string, command remote.Command, send func(context.Context, remote.Command) ([]byte, error)) ([]byte, error) {
 	dir, err := b.dir(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", doing, err)
 	}
 	command.Script, command.Root = prelude+command.Script, true
 	command.Args = append([]string{dir, strconv.Itoa(b.slots())}, command.Args...)
-	output, err := b.host.Remote.Output(ctx, command)
+	output, err := send(ctx, command)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", doing, err)
 	}
@@ -116,7 +138,7 @@ clear_hits
 func (b *Board) Install(ctx context.Context) error {
 	_, pids, err := b.processes(ctx)
 	if err == nil {
-		_, err = b.run(ctx, "installing the probe board", remote.Command{Script: installScript, Args: pids})
+		err = b.write(ctx, "installing the probe board", remote.Command{Script: installScript, Args: pids})
 	}
 	return err
 }
@@ -126,14 +148,12 @@ const offScript = `[ ! -f "$board/switch" ] || zero "$board/switch" "$slots"
 
 // Off switches every slot off. It keeps the hits, and needs no board.
 func (b *Board) Off(ctx context.Context) error {
-	_, err := b.run(ctx, "switching faults off", remote.Command{Script: offScript, Urgent: true})
-	return err
+	return b.write(ctx, "switching faults off", remote.Command{Script: offScript, Urgent: true})
 }
 
 // Remove deletes the board. Processes that still have it mapped see every switch off.
 func (b *Board) Remove(ctx context.Context) error {
-	_, err := b.run(ctx, "removing the probe board", remote.Command{Script: offScript + `rm -rf "$board"`, Urgent: true})
-	return err
+	return b.write(ctx, "removing the probe board", remote.Command{Script: offScript + `rm -rf "$board"`, Urgent: true})
 }
 
 // Every restart adds to the logs of loads, so a large one is emptied. Loaders copes with that.
@@ -149,8 +169,7 @@ func (b *Board) Arm(ctx context.Context, slot int) error {
 	if slot < -1 || slot >= b.plan.Slots {
 		return fmt.Errorf("there is no probe slot %d: the plan has %d", slot, b.plan.Slots)
 	}
-	_, err := b.run(ctx, "setting the switches", remote.Command{Script: armScript, Args: []string{strconv.Itoa(slot)}})
-	return err
+	return b.write(ctx, "setting the switches", remote.Command{Script: armScript, Args: []string{strconv.Itoa(slot)}})
 }
 
 // Bind returns a file's guards, or a probed edit, completed for this host's board.

@@ -71,15 +71,13 @@ do_acquire() {
 }
 
 do_renew() {
-	lock
-	require_hold "$1"
+	lock_hold "$1"
 	renew_lease "$hold_seconds" && ensure_watchdog
 }
 
 # apply TOKEN (UPLOAD BASE SUM PATH)..., with a line for the history of each on standard input.
 do_apply() {
-	lock
-	require_hold "$1"
+	lock_hold "$1"
 	ensure_watchdog
 	token=$1 staged='' swapped='' seen=$NEWLINE owed_before='' now=$(date +%s)
 	reason=restored closed=0 overwritten=0 failed=0
@@ -118,21 +116,26 @@ check_intact() {
 }
 
 do_intact() {
-	lock
-	require_hold "$1"
+	lock_hold "$1"
 	each_entry check_intact
 }
 
+# run TOKEN SCRIPT ARGUMENT... Its exit codes must not pass for ours.
+do_run() {
+	lock_hold "$1"
+	script=$2
+	shift 2
+	sh -c "$script" sh "$@" 9>&- || exit 1
+}
+
 do_undo() {
-	lock
-	require_hold "$1"
+	lock_hold "$1"
 	undo_all restored
 }
 
 # A mutation that is still open will need a restart of its own, so it keeps the debt.
 do_settle() {
-	lock
-	require_hold "$1"
+	lock_hold "$1"
 	any_open && return
 	set -- "$dir/owed"
 	for script in "$private"/restart.*.sh; do

@@ -88,7 +88,10 @@ read_hold() {
 # end_hold REASON: a rename, so it works on a full disk.
 end_hold() { mv -f -- "$private/hold" "$private/ended/$hold_token.$1"; }
 
-require_hold() {
+# lock_hold TOKEN takes the lock, and exits unless that hold still stands.
+lock_hold() {
+	[ -d "$private" ] || exit $REVOKED
+	lock
 	read_hold && [ "$hold_token" = "$1" ] && return
 	[ ! -e "$private/ended/$1.lapsed" ] || exit $LAPSED
 	[ ! -e "$private/ended/$1.fenced" ] || exit $FENCED

@@ -15,7 +15,7 @@ const noSlot = -1
 
 func (h *Hosts) boards(ctx context.Context, do func(context.Context, *target.Host, *probe.Board) error) error {
 	return target.All(ctx, h.hosts, func(ctx context.Context, host *target.Host) error {
-		return do(ctx, host, probe.On(host, h.plan))
+		return do(ctx, host, probe.On(host, h.plan).Under(h.holds[host.Name]))
 	})
 }
 
