@@ -12,8 +12,11 @@ import (
 // permit applies allow and deny. Only a file's real path can allow it; the path as written can also deny it.
 func (p *preparation) permit(file *sourceFile) error {
 	names := p.namesOf(file.path, file.holder)
-	if pattern, denied := firstMatch(p.file.Deny, slices.Concat(names, p.namesOf(file.written, file.holder))); denied {
-		return fmt.Errorf("%s is denied by the pattern %q", file.path, pattern)
+	// Each path is judged apart, because only one of them may be under a source root.
+	for _, ofOnePath := range [][]string{names, p.namesOf(file.written, file.holder)} {
+		if pattern, denied := firstMatch(p.file.Deny, ofOnePath); denied {
+			return fmt.Errorf("%s is denied by the pattern %q", file.path, pattern)
+		}
 	}
 	if _, allowed := firstMatch(p.file.Allow, names); !allowed && len(p.file.Allow) > 0 {
 		return fmt.Errorf("%s matches no pattern of allow", file.path)
