@@ -29,7 +29,7 @@ It lists all the problems at once, each with its file and line, and then exits w
 			return err
 		},
 	}
-	command.Flags().BoolVar(&sudoers, "sudoers", false, "print the sudoers lines that let the login user restart the watched services, and nothing else")
+	command.Flags().BoolVar(&sudoers, "sudoers", false, "print the sudoers lines that let the login user restart the watched services, and reboot if the campaign may")
 	return command
 }
 

@@ -21,9 +21,35 @@ func BootID(ctx context.Context, host *target.Host) (string, error) {
 	return strings.TrimSpace(string(output)), nil
 }
 
-const usualReboot = `if [ -d /run/systemd/system ]; then set -- systemctl reboot; else set -- reboot; fi
-[ "$(id -u)" = 0 ] || set -- sudo -n "$@"
+const chooseReboot = "if [ -d /run/systemd/system ]; then set -- systemctl reboot; else set -- reboot; fi\n"
+
+const usualReboot = chooseReboot + `[ "$(id -u)" = 0 ] || set -- sudo -n "$@"
 exec "$@"`
+
+// CheckReboot says what to grant if the host cannot be rebooted in the usual way. It changes nothing.
+func CheckReboot(ctx context.Context, settings campaign.Services, host *target.Host) error {
+	if settings.Commands.Reboot != "" {
+		return nil
+	}
+	const check = chooseReboot + `[ "$(id -u)" = 0 ] || passwordless "$@" || id -un`
+	output, err := host.Remote.Output(ctx, remote.Command{Script: script("sudo") + check, Root: true})
+	if err != nil {
+		return fmt.Errorf("checking the right to reboot: %w", err)
+	}
+	if user := strings.TrimSpace(string(output)); user != "" {
+		return fmt.Errorf("the campaign may reboot, but %s may not without a password; set sudo: true, or add to sudoers:\n%s",
+			user, RebootSudoers(settings, user))
+	}
+	return nil
+}
+
+// RebootSudoers returns the sudoers line that lets a user reboot. It is empty if the campaign has its own command for that.
+func RebootSudoers(settings campaign.Services, user string) string {
+	if settings.Commands.Reboot != "" {
+		return ""
+	}
+	return sudoersEscapes.Replace(user) + " ALL=(root) NOPASSWD: /usr/bin/systemctl reboot, /usr/sbin/reboot \"\"\n"
+}
 
 // Reboot asks a host to reboot. Only a new BootID proves that it has.
 func Reboot(ctx context.Context, settings campaign.Services, host *target.Host) error {

@@ -15,7 +15,7 @@ import (
 
 type systemd struct{}
 
-func (systemd) functions() string   { return script("systemd") }
+func (systemd) functions() string   { return script("sudo") + script("systemd") }
 func (systemd) reportsAsRoot() bool { return false }
 
 // parse reads the output of systemctl show.

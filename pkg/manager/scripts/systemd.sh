@@ -18,10 +18,10 @@ members() {
 
 main_pid() { sed -n 's/^MainPID=//p'; }
 
-# Prints the spelling of a unit under which sudo allows a verb.
+# Prints the spelling of a unit under which sudo allows a verb without a password.
 granted() { # VERB NAME
   for unit in "$2.service" "$2"; do
-    if sudo -n -l systemctl "$1" "$unit" >/dev/null 2>&1; then printf '%s\n' "$unit"; return; fi
+    if passwordless systemctl "$1" "$unit"; then printf '%s\n' "$unit"; return; fi
   done
   return 1
 }

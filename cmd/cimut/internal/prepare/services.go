@@ -39,6 +39,11 @@ func (p *preparation) discover(ctx context.Context, s *site) {
 // checkServices makes sure that the services are up and that we may restart them.
 func (p *preparation) checkServices(ctx context.Context, s *site) {
 	each(s.hosts, func(h *host) {
+		if p.mayReboot() {
+			if err := manager.CheckReboot(ctx, p.plan.Campaign.Services, h.Host); err != nil {
+				p.problem(h.setting, "%v", err)
+			}
+		}
 		if len(h.Services) == 0 {
 			return
 		}
@@ -58,7 +63,12 @@ func (p *preparation) checkServices(ctx context.Context, s *site) {
 	})
 }
 
-// Sudoers returns, host by host, the lines that let the login user restart the watched services and nothing else.
+func (p *preparation) mayReboot() bool {
+	return p.plan.Campaign.Recovery.Reboot || p.plan.Campaign.Restart == campaign.RestartReboot
+}
+
+// Sudoers returns, host by host, the lines that let the login user restart the watched services,
+// reboot if the campaign may, and do nothing else.
 func Sudoers(ctx context.Context, pool *remote.Pool, file *campaign.File) (string, error) {
 	p := newPreparation(file)
 	// The lines are for a user who has no sudo yet.
@@ -74,8 +84,12 @@ func Sudoers(ctx context.Context, pool *remote.Pool, file *campaign.File) (strin
 	var lines strings.Builder
 	for _, s := range p.sites {
 		for _, h := range s.hosts {
-			if len(h.Services) > 0 {
-				fmt.Fprintf(&lines, "# %s of target %s\n%s\n", h.Name, s.Name, strings.TrimSpace(manager.Sudoers(file.Services, h.user, h.Services)))
+			rules := manager.Sudoers(file.Services, h.user, h.Services)
+			if p.mayReboot() {
+				rules += manager.RebootSudoers(file.Services, h.user)
+			}
+			if len(h.Services) > 0 || rules != "" {
+				fmt.Fprintf(&lines, "# %s of target %s\n%s\n", h.Name, s.Name, strings.TrimSpace(rules))
 			}
 		}
 	}
