@@ -20,6 +20,7 @@ services:
     nova: [devstack@n-api, devstack@n-sch, devstack@n-cpu, "devstack@n-*cond*"]
     neutron: [devstack@q-svc]
 workload:
+  timeout: 60s
   openstack: {scenario: create-delete-server, image: halt, flavor: m1.small, network: private}
 faults:
   # Silent: the server is created and deleted without an error, and its port stays behind.
@@ -41,5 +42,5 @@ faults:
     file: nova/compute/manager.py
     line: 932
     original: self._clean_instance_console_tokens(context, instance)
-    mutated: __import__('time').sleep(8)
+    mutated: __import__('time').sleep(15)
     expect: [degraded]
