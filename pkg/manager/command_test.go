@@ -89,6 +89,9 @@ func (b *bench) restart() (master, worker, guest int) {
 	before := len(b.pids())
 	b.check(b.runScript())
 	eventually(b.T, "the service starts", func() bool { return len(b.pids()) == before+3 })
+	found, err := b.manager().Discover(b.Context())
+	b.check(err)
+	b.host.Services = found
 	pids := b.pids()[before:]
 	return pids[0], pids[1], pids[2]
 }
@@ -164,6 +167,23 @@ func TestARestartThatWasNotMadeIsAnErrorAndKillsNothing(t *testing.T) {
 	}
 	if !running(master) || !running(worker) {
 		t.Error("the service was killed")
+	}
+}
+
+func TestAStalePidFileGetsNoStrangerKilled(t *testing.T) {
+	b := newBench(t, "api")
+	b.restart()
+	stranger := exec.Command("python3", "-S", "-c", "import time; print(flush=True); time.sleep(60)")
+	started, err := stranger.StdoutPipe()
+	b.check(err)
+	b.check(stranger.Start())
+	defer func() { _, _ = stranger.Process.Kill(), stranger.Wait() }()
+	_, err = started.Read(make([]byte, 1))
+	b.check(err)
+	b.check(os.WriteFile(filepath.Join(b.dir, "api.pid"), []byte(strconv.Itoa(stranger.Process.Pid)), 0o600))
+	b.settings.Commands.Restart = b.inDir("rm {service}.pid\n" + masterOnly)
+	if b.restart(); !running(stranger.Process.Pid) {
+		t.Error("the stranger was killed")
 	}
 }
 

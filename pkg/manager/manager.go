@@ -37,7 +37,7 @@ type Manager interface {
 
 // dialect is what differs between managers.
 type dialect interface {
-	// functions defines report, members, main_pid and relaunch for the scripts.
+	// functions defines report, members, main_pid, is_the_service and relaunch for the scripts.
 	functions() string
 	// parse reads what report printed.
 	parse(report string) []unit

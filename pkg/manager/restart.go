@@ -41,20 +41,21 @@ func (m *hostManager) restartScript(waves [][]string, hurried []string) string {
 			if slices.Contains(hurried, name) {
 				untilKilled = killDelay
 			}
-			fmt.Fprintf(&text, "restart %s %s %d %d &\nstarted=\"$started $!\"\n",
-				remote.Quote(name), remote.Quote(m.executable(name)), grace/tick, untilKilled/tick)
+			known := m.service(name)
+			fmt.Fprintf(&text, "restart %s %s %d %d %s &\nstarted=\"$started $!\"\n",
+				remote.Quote(name), remote.Quote(known.Executable), grace/tick, untilKilled/tick, remote.Quote(known.Program))
 		}
 		text.WriteString("finish_wave\n")
 	}
 	return text.String() + "[ \"$failed\" = 0 ]\n"
 }
 
-func (m *hostManager) executable(name string) string {
+func (m *hostManager) service(name string) plan.Service {
 	index := slices.IndexFunc(m.host.Services, func(s plan.Service) bool { return s.Name == name })
 	if index < 0 {
-		return ""
+		return plan.Service{}
 	}
-	return m.host.Services[index].Executable
+	return m.host.Services[index]
 }
 
 func (m *hostManager) Build(ctx context.Context) error {

@@ -30,6 +30,17 @@ members() {
 
 main_pid() { cut -d' ' -f2; }
 
+# A pid file outlives its process, and after a reboot may name a stranger. So the main process, or one of
+# its orphans, must run what the service ran while it was healthy.
+is_the_service() { # EXECUTABLE PROGRAM
+  [ -n "$1" ] || return
+  for candidate in ${main:-$old}; do
+    runs=$(readlink "/proc/${candidate%:*}/exe")
+    [ "${runs% (deleted)}" = "$1" ] && grep -qsaF -- "$2" "/proc/${candidate%:*}/cmdline" && return
+  done
+  return 1
+}
+
 # Succeeds if a start was made, however it ended. The command gets no pipe of ours, which a daemon would hold open.
 relaunch() { # NAME
   restart_command "$1" </dev/null >/dev/null 2>&1

@@ -34,7 +34,7 @@ reap() {
   done
 }
 
-restart() { # NAME EXECUTABLE GRACE TIME-UNTIL-KILLED
+restart() { # NAME EXECUTABLE GRACE TIME-UNTIL-KILLED PROGRAM
   state=$(report "$1") || return
   identify "$(printf '%s\n' "$state" | main_pid)"
   main=$process old='' pauses=0
@@ -42,6 +42,7 @@ restart() { # NAME EXECUTABLE GRACE TIME-UNTIL-KILLED
   for member in $(printf '%s\n' "$state" | members); do
     identify "${member##*:}" && old="$old $process"
   done
+  is_the_service "$2" "$5" || old=
   clock
   grace_ends=$((now + $3)) kill_at=$((now + $4))
   alive "$main" || reap

@@ -18,6 +18,9 @@ members() {
 
 main_pid() { sed -n 's/^MainPID=//p'; }
 
+# A unit's control group holds nothing else.
+is_the_service() { :; }
+
 # Prints the spelling of a unit under which sudo allows a verb without a password.
 granted() { # VERB NAME
   for unit in "$2.service" "$2"; do
