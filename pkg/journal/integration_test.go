@@ -139,3 +139,14 @@ func TestCronKeepsTheDeadline(t *testing.T) {
 	f.has(host.Dir+file, "old")
 	f.eventually("only the user's entry is left", func() bool { return f.shell(`crontab -l`) == own })
 }
+
+func TestAJournalInMemoryIsOnlyForFilesInMemory(t *testing.T) {
+	host := sshd.Start(t, sshd.Options{Setup: `touch /run/m.py /var/lib/m.py`})
+	f := standardFixture(t, host.Config())
+	for file, want := range map[string]bool{"/run/m.py": false, "/var/lib/m.py": true} {
+		report, err := Open(f.client, "/run/state").Check(t.Context(), []string{file})
+		if err != nil || strings.Contains(strings.Join(report.Problems, ""), "is in memory") != want {
+			t.Errorf("%s: %+v, %v", file, report, err)
+		}
+	}
+}

@@ -192,6 +192,15 @@ do_log() {
 	cat -- "$private/history.old" "$private/history" 2>/dev/null || :
 }
 
+# Prints the nearest directory that exists, from the state directory up.
+existing_dir() {
+	step=$dir
+	while [ -n "$step" ] && [ ! -e "$step" ]; do step=${step%/*}; done
+	fact "$step/"
+}
+
+is_volatile() { case $(stat -fc %T -- "$1") in tmpfs | ramfs) ;; *) return 1 ;; esac; }
+
 check_path() {
 	if ! real=$(realpath -e -- "$1" 2>/dev/null) || [ ! -f "$real" ]; then
 		fact "problem $1: no such file"
@@ -199,6 +208,9 @@ check_path() {
 		fact "problem $1: $(id -un) may not replace files in ${real%/*}/: log in as its owner, or use sudo"
 	elif ! is_root && [ "$(stat -c %u -- "$real")" != "$uid" ]; then
 		fact "problem $1: it belongs to $(stat -c %U -- "$real"): log in as that user, or use sudo"
+	elif [ -n "$volatile" ] && ! is_volatile "$real"; then
+		fact "problem the state directory $dir is in memory, so a reboot would lose the journal and keep $1 mutated: choose one on a disk"
+		volatile=
 	fi
 }
 
@@ -206,9 +218,9 @@ check_path() {
 do_check() {
 	do_dir
 	cause=$({ require_tools; require_trusted; require_format; } 2>&1) || fact "problem $cause"
-	step=$dir
-	while [ -n "$step" ] && [ ! -e "$step" ]; do step=${step%/*}; done
-	[ -w "$step/" ] || fact "problem $(id -un) may not write the state directory $dir"
+	base=$(existing_dir) volatile=
+	[ -w "$base" ] || fact "problem $(id -un) may not write the state directory $dir"
+	! is_volatile "$base" || volatile=yes
 	if is_live "$dir"; then describe_holder "$dir"; else describe_rival; fi
 	each_entry describe_entry
 	[ ! -e "$dir/owed" ] || fact owed

@@ -3,6 +3,7 @@ package hosts
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,9 @@ func (h *Hosts) Apply(ctx context.Context, changes plan.Changes, f *plan.Fault) 
 		}
 		return files, h.holds[host.Name].Apply(ctx, batch)
 	})
-	return slices.Concat(made...), err
+	files := slices.Concat(made...)
+	h.unrestored = append(h.unrestored, files...)
+	return files, err
 }
 
 func gets(host *target.Host, f *plan.Fault) bool {
@@ -86,6 +89,26 @@ func (h *Hosts) Intact(ctx context.Context) error { return h.held(ctx, (*journal
 // Restore puts every file back. The services still owe a restart.
 func (h *Hosts) Restore(ctx context.Context) error {
 	err := h.held(ctx, (*journal.Hold).Restore)
-	h.applied = err != nil
+	if h.applied = err != nil; !h.applied {
+		h.unrestored = nil
+	}
 	return err
+}
+
+// proveClean goes by the files themselves, because a journal that was lost has nothing to restore either.
+func (h *Hosts) proveClean(ctx context.Context, host *target.Host) error {
+	var failures []error
+	for _, change := range h.unrestored {
+		if change.Host != host.Name || change.Mutated == change.Original {
+			continue
+		}
+		switch content, err := host.Remote.ReadFile(ctx, change.Path); {
+		case err != nil:
+			failures = append(failures, fmt.Errorf("%s may still be mutated: %w", change.Path, err))
+		case fault.Hash(content) == change.Mutated:
+			failures = append(failures, fmt.Errorf("%s is still mutated, and the host's journal may be lost: "+
+				"if so, move .cimut-*/original from the same directory over it, and restart the services", change.Path))
+		}
+	}
+	return errors.Join(failures...)
 }

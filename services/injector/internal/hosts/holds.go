@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"cimut/pkg/evidence"
 	"cimut/pkg/journal"
 	"cimut/pkg/manager"
 	"cimut/pkg/plan"
@@ -29,6 +30,8 @@ type Hosts struct {
 	originals sync.Map
 	// applied says that some file may differ from its original.
 	applied bool
+	// unrestored holds the changes that we sent since our own last restore.
+	unrestored []evidence.FileChange
 	// installed says that the hosts have their boards.
 	installed bool
 
@@ -115,12 +118,20 @@ func (h *Hosts) Release(ctx context.Context) error {
 	defer h.stopRenewing()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
-	return h.held(ctx, func(hold *journal.Hold, ctx context.Context) error {
-		err := Persist(ctx, 10*time.Second, func() error { return hold.Release(ctx) })
-		if Ended(err) {
-			return nil // whoever ended the hold has restored the host, or now answers for it
+	return target.All(ctx, h.hosts, func(ctx context.Context, host *target.Host) error {
+		hold := h.holds[host.Name]
+		if hold == nil {
+			return nil
 		}
-		return err
+		return Persist(ctx, 10*time.Second, func() error {
+			switch err := hold.Release(ctx); {
+			case errors.Is(err, journal.ErrFenced):
+				return nil // our successor answers for the host
+			case err != nil && !Ended(err):
+				return err
+			}
+			return h.proveClean(ctx, host)
+		})
 	})
 }
 
