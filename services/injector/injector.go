@@ -117,14 +117,7 @@ func (d *driver) withoutHosts(ctx context.Context, cause error) (*ending, error)
 func (d *driver) restoreAdvice() string {
 	advice := "a host restores itself at its deadline; to be sure, run"
 	for _, host := range d.plan.Target(d.target).Hosts {
-		advice += " `cimut restore " + host.SSH
-		if host.Sudo {
-			advice += " --sudo"
-		}
-		if host.StateDir != "" {
-			advice += " --state-dir " + host.StateDir
-		}
-		advice += "`"
+		advice += " `" + host.RestoreCommand() + "`"
 	}
 	return advice
 }

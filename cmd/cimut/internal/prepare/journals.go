@@ -23,10 +23,7 @@ func (p *preparation) checkJournals(ctx context.Context, s *site) {
 			p.problem(h.setting, "cannot read the journal of %s: %v", h.Name, err)
 			return
 		}
-		restore := "cimut restore " + h.SSH
-		if h.Sudo {
-			restore += " --sudo"
-		}
+		restore := h.RestoreCommand()
 		switch {
 		case report.Holder != "":
 			p.problem(h.setting, "%s is held by %s: wait for that to end, or end it with `%s`", h.Name, report.Holder, restore)

@@ -142,7 +142,7 @@ func TestAHeldHostNamesItsHolder(t *testing.T) {
 		journal.Terms{Holder: "another campaign", Owner: "other", Deadline: time.Minute})
 	must(t, err)
 	defer func() { must(t, hold.Release(t.Context())) }()
-	b.wantProblems(b.load(twoFaults), "is held by another campaign")
+	b.wantProblems(b.load(twoFaults), "is held by another campaign.*cimut restore .* -i .* --state-dir '.*/state'")
 }
 
 func TestOnlyChoosesFaultsAndChangesTheHash(t *testing.T) {
