@@ -19,6 +19,7 @@ type hostCommands struct {
 	*testing.T
 	config   remote.Config
 	stateDir string
+	server   *loopback.Server
 	launch   func(args []string) (output string, code exit.Code)
 }
 
@@ -65,7 +66,7 @@ func loopbackHostCommands(t *testing.T) (h hostCommands, file string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h = hostCommands{T: t, config: server.Config(), stateDir: filepath.Join(t.TempDir(), "state")}
+	h = hostCommands{T: t, server: server, config: server.Config(), stateDir: filepath.Join(t.TempDir(), "state")}
 	h.launch = func(args []string) (string, exit.Code) {
 		var output bytes.Buffer
 		root := newRootCommand()
@@ -155,6 +156,10 @@ func TestRestoreLeavesSomeoneElsesChange(t *testing.T) {
 	h.expect(exit.Done, "", "mutate", file+":1", "--to", "b")
 	h.write(file, "deployed\n")
 	h.expect(exit.Dirty, "--keep-changed", "restore")
+	other := file + ".other"
+	h.write(other, "a\n")
+	h.expect(exit.Dirty, "left the host mutated ("+file, "mutate", other+":1", "--to", "b")
+	h.holds(other, "a\n")
 	h.expect(exit.Done, "kept "+file, "restore", "--keep-changed")
 	h.holds(file, "deployed\n")
 }

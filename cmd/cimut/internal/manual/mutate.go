@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 	"strconv"
+	"strings"
 	"time"
 
 	"cimut/cmd/cimut/internal/exit"
@@ -55,7 +56,10 @@ func Mutate(ctx context.Context, book *journal.Journal, change journal.Change, d
 	if len(report.Problems) > 0 {
 		return exit.With(exit.Usage, errors.New(report.Problems[0]))
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	if report.Holder == "" && len(report.Mutated) > 0 {
+		return exit.With(exit.Dirty, fmt.Errorf("an earlier holder left the host mutated (%s)", strings.Join(report.Mutated, ", ")))
+	}
+	ctx, cancel := patiently(ctx)
 	defer cancel()
 	who := person() + " (cimut mutate)"
 	hold, err := book.Acquire(ctx, journal.Terms{Holder: who, Owner: who, Deadline: duration})
@@ -68,10 +72,16 @@ func Mutate(ctx context.Context, book *journal.Journal, change journal.Change, d
 	if hold.Inherited() {
 		return exit.With(exit.Dirty, fmt.Errorf("%w; earlier mutations are still in", err))
 	}
+	ctx, cancel = patiently(ctx) // the edit may have used up its time
+	defer cancel()
 	if failure := hold.Release(ctx); failure != nil {
 		return exit.With(exit.Dirty, fmt.Errorf("%w; the file may be mutated: %w", err, failure))
 	}
 	return err
+}
+
+func patiently(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), patience)
 }
 
 func person() string {
