@@ -31,6 +31,8 @@ the journals of root and of every user. Exits with 3 if something may still be m
 			switch {
 			case errors.Is(err, context.Canceled):
 				return exit.With(exit.Dirty, fmt.Errorf("interrupted; to be sure of the host, run again: %s", host.restoreCommand(args[0])))
+			case errors.Is(err, journal.ErrCutOff):
+				return exit.With(exit.Dirty, fmt.Errorf("%w\nrun again: %s", err, host.restoreCommand(args[0])))
 			case errors.Is(err, remote.ErrUnreachable):
 				return err
 			case err != nil:

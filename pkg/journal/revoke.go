@@ -3,7 +3,13 @@ package journal
 import (
 	"context"
 	"errors"
+	"fmt"
+
+	"cimut/pkg/remote"
 )
+
+// ErrCutOff means that the host was reached and has a journal, but the connection did not last.
+var ErrCutOff = errors.New("the restore may be incomplete")
 
 // Revocation is what Revoke did.
 type Revocation struct {
@@ -27,6 +33,9 @@ func (j *Journal) Revoke(ctx context.Context, keepChanged bool) (Revocation, err
 			restore.args = []string{"keep-changed"}
 		}
 		said, failure := restore.send(ctx, j.client)
+		if errors.Is(failure, remote.ErrUnreachable) {
+			failure = fmt.Errorf("%w: %w", ErrCutOff, failure)
+		}
 		err = errors.Join(err, failure)
 		if said.has("holder") {
 			done.Holders = append(done.Holders, said.holder())
