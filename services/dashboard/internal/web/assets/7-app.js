@@ -31,8 +31,9 @@ function showFrame(route, status, title) {
     status && [...views].map(([name, view]) => view.tab && tab(view.tab, link(status.run.id, name), name === current)),
     settings.live && tab('Campaigns', '#/campaigns', route.run === 'campaigns'),
   ]);
-  fill('heading', [title, status?.run.id, status?.phase], () => [
-    h('h1', title), status?.phase && h(status.phase === 'running' ? 'span.chip.running' : 'span.chip', status.phase),
+  fill('heading', [title, route.view, status?.run.id, status?.phase], () => [
+    h('h1', title),
+    route.view !== 'experiment' && status?.phase && h(status.phase === 'running' ? 'span.chip.running' : 'span.chip', status.phase),
     status && h('span.note', route.view === 'experiment' && `${status.run.name} · `, `run ${status.run.id} · ${moment(status.run.created)}`),
   ]);
   document.title = nodes([title, status && views.get(route.view)?.tab, 'cimut']).join(' · ');
