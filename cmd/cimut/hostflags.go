@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"cimut/cmd/cimut/internal/exit"
+	"cimut/pkg/campaign"
 	"cimut/pkg/remote"
 )
 
@@ -47,19 +48,9 @@ func (h *hostFlags) connect(host string) *remote.Client {
 
 // restoreCommand is the command line that undoes what was done with these flags.
 func (h *hostFlags) restoreCommand(host string) string {
-	line := "cimut restore " + host
-	for _, flag := range [][2]string{
-		{"-i", h.config.IdentityFile}, {"--known-hosts", h.config.KnownHosts}, {"-F", h.config.SSHConfig},
-		{"--password-file", h.config.PasswordFile}, {"--state-dir", h.stateDir},
-	} {
-		if flag[1] != "" {
-			line += " " + flag[0] + " " + remote.Quote(flag[1])
-		}
-	}
-	if h.config.Sudo {
-		line += " --sudo"
-	}
-	return line
+	config := h.config
+	config.SSH = host
+	return campaign.Host{Config: config, StateDir: h.stateDir}.RestoreCommand()
 }
 
 // checkExpect refuses an empty --expect, as from an unset variable: it would match any line.
