@@ -1,6 +1,8 @@
 package bus
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -47,13 +49,17 @@ func (b *Bus) Plan(ctx context.Context, run string) (*plan.Plan, error) {
 	}
 	p := &plan.Plan{}
 	err := b.retryWithin(ctx, planTimeout, func(ctx context.Context) error {
-		data, err := b.objects.GetBytes(ctx, run)
+		packed, err := b.objects.GetBytes(ctx, run)
 		if errors.Is(err, jetstream.ErrObjectNotFound) {
 			return ErrNoRun
 		} else if err != nil {
 			return err
 		}
-		return json.Unmarshal(data, p)
+		data, err := gzip.NewReader(bytes.NewReader(packed))
+		if err != nil {
+			return err
+		}
+		return json.NewDecoder(data).Decode(p)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the plan of run %s: %w", run, err)
@@ -63,12 +69,13 @@ func (b *Bus) Plan(ctx context.Context, run string) (*plan.Plan, error) {
 }
 
 func (b *Bus) putPlan(ctx context.Context, p *plan.Plan) error {
-	data, err := json.Marshal(p)
-	if err != nil {
+	var packed bytes.Buffer
+	data := gzip.NewWriter(&packed)
+	if err := errors.Join(json.NewEncoder(data).Encode(p), data.Close()); err != nil {
 		return err
 	}
 	return b.retryWithin(ctx, planTimeout, func(ctx context.Context) error {
-		_, err := b.objects.PutBytes(ctx, p.Run, data)
+		_, err := b.objects.PutBytes(ctx, p.Run, packed.Bytes())
 		return err
 	})
 }

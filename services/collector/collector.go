@@ -68,6 +68,10 @@ func (c *collector) sample(ctx context.Context, p *plan.Plan, name string) error
 
 func (c *collector) finish(ctx context.Context, job bus.Job) ([]event.Event, error) {
 	experiment := job.Record.Experiment
+	if recovery := job.Record.Recovery; recovery != nil && recovery.Scope.Level != evidence.LevelNone {
+		// A campaign may end within a second of its last restart, and its last sample should not show services down.
+		_, _ = c.states(ctx, job, target.Hosts(c.Pool, job.Plan, experiment.Target))
+	}
 	samples, err := c.Bus.Samples(ctx, experiment.Run, experiment.Target, job.Record.Started.Add(-leadIn))
 	if err != nil {
 		return nil, fmt.Errorf("read the samples: %w", err)
