@@ -4,12 +4,12 @@ package journal
 
 import (
 	"context"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"cimut/pkg/remote"
+	"cimut/pkg/testkit/lab"
 	"cimut/pkg/testkit/sshd"
 )
 
@@ -76,13 +76,7 @@ func TestDeadlineRetriesAReadOnlyDisk(t *testing.T) {
 }
 
 func TestLabSystemdKeepsTheDeadline(t *testing.T) {
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal("LAB_HOST is not set: see deploy/lab")
-	}
-	f := standardFixture(t, remote.Config{
-		SSH: os.Getenv("LAB_USER") + "@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"),
-		KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), SSHConfig: os.DevNull, Sudo: true,
-	})
+	f := standardFixture(t, lab.Login(t))
 	dir := f.shell(`dir=$(mktemp -d -p /var/tmp) && printf old >"$dir/m.py" && echo "$dir"`)
 	defer f.shell(`rm -r "$1"`, dir)
 	f.restarts = dir + "/restarts"

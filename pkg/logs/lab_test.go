@@ -4,7 +4,6 @@ package logs
 
 import (
 	"crypto/rand"
-	"os"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -13,15 +12,11 @@ import (
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
+	"cimut/pkg/testkit/lab"
 )
 
 func TestLabJournalIsReadFromTheMark(t *testing.T) {
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`LAB_HOST is not set; run: eval "$(deploy/lab/lab env)"`)
-	}
-	client := remote.New(remote.Config{
-		SSH: os.Getenv("LAB_USER") + "@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), Sudo: true,
-	})
+	client := remote.New(lab.Login(t))
 	defer client.Close()
 	unit := "cimut-test-" + rand.Text()
 	host := &target.Host{Remote: client, Services: []plan.Service{{Service: evidence.Service{Name: unit}}}}

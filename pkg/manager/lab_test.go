@@ -4,7 +4,6 @@ package manager
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"cimut/pkg/evidence"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
+	"cimut/pkg/testkit/lab"
 )
 
 const trialUnit = `mkdir /run/cimut-test && cd /run/cimut-test && chown stack . && cat >forking.py &&
@@ -20,11 +20,10 @@ systemd-run -q -u cimut-test -p User=stack -p KillMode=process -p StartLimitBurs
   -p WorkingDirectory="$PWD" /usr/bin/python3 forking.py`
 
 func TestLabRestartsPastTheStartLimitAndLeavesNoWorker(t *testing.T) {
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`this test needs the lab: eval "$(deploy/lab/lab env)"`)
-	}
+	login := lab.Login(t)
 	// Without Sudo, only systemctl goes through sudo.
-	client := remote.New(remote.Config{SSH: "stack@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS")})
+	login.Sudo = false
+	client := remote.New(login)
 	defer client.Close()
 	b := &bench{T: t, host: &target.Host{Remote: client}, settings: campaign.Services{Modules: map[string][]string{"m": {"cimut-te*"}}}}
 	asRoot := func(script, input string) {

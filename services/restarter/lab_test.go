@@ -8,16 +8,12 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/remote"
+	"cimut/pkg/testkit/lab"
 )
 
 func labRig(t *testing.T) *rig {
 	t.Helper()
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`this test needs the lab: eval "$(deploy/lab/lab env)"`)
-	}
-	host := campaign.Host{Config: remote.Config{
-		SSH: "stack@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), Sudo: true,
-	}}
+	host := campaign.Host{Config: lab.Login(t)}
 	return newRig(t, campaign.Target{Cloud: os.Getenv("OS_CLOUD"), Hosts: []campaign.Host{host}},
 		campaign.Services{Modules: map[string][]string{"cloud": {"devstack@*"}}})
 }

@@ -15,20 +15,17 @@ import (
 	"cimut/pkg/campaign"
 	"cimut/pkg/cloud"
 	"cimut/pkg/evidence"
-	"cimut/pkg/remote"
+	"cimut/pkg/testkit/lab"
 	"cimut/services/workload/internal/step"
 )
 
 func labRig(t testing.TB, steps ...string) *rig {
 	t.Helper()
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`the lab is needed: eval "$(deploy/lab/lab env)"`)
-	}
+	login := lab.Login(t)
+	login.Sudo = false
 	r := newRig(t,
 		campaign.Workload{OpenStack: &campaign.OpenStackWorkload{Steps: steps, Image: "halt", Flavor: "m1.small", Network: "private"}},
-		campaign.Target{Hosts: []campaign.Host{{Config: remote.Config{
-			SSH: os.Getenv("LAB_USER") + "@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"),
-		}}}})
+		campaign.Target{Hosts: []campaign.Host{{Config: login}}})
 	t.Cleanup(func() {
 		if err := Sweep(context.Background(), r.env, r.plan, "one"); err != nil {
 			t.Error(err)

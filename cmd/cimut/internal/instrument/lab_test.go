@@ -4,7 +4,6 @@ package instrument
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +18,7 @@ import (
 	"cimut/pkg/probe"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
+	"cimut/pkg/testkit/lab"
 )
 
 const novaRoot = "/opt/stack/nova/"
@@ -31,11 +31,7 @@ type labPlan struct {
 }
 
 func newLabPlan(t *testing.T) *labPlan {
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`this test needs the lab: eval "$(deploy/lab/lab env)"`)
-	}
-	client := remote.New(remote.Config{SSH: os.Getenv("LAB_USER") + "@" + os.Getenv("LAB_HOST"),
-		IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), Sudo: true})
+	client := remote.New(lab.Login(t))
 	t.Cleanup(func() { client.Close() })
 	return &labPlan{Plan: plan.Plan{Sources: map[string]plan.Source{}}, t: t, host: &target.Host{Remote: client}, sources: map[string][]byte{}}
 }

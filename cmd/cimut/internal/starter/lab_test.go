@@ -10,15 +10,11 @@ import (
 	"cimut/cmd/cimut/internal/prepare"
 	"cimut/pkg/campaign"
 	"cimut/pkg/remote"
+	"cimut/pkg/testkit/lab"
 )
 
 func TestLabDraftAndPaperPassTheCheck(t *testing.T) {
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`this test needs the lab: eval "$(deploy/lab/lab env)"`)
-	}
-	login := remote.Config{
-		SSH: os.ExpandEnv("$LAB_USER@$LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), Sudo: true,
-	}
+	login := lab.Login(t)
 	var pool remote.Pool
 	defer pool.Close()
 	draft, err := Inspect(t.Context(), pool.Get(login), Options{Host: login, Cloud: os.Getenv("OS_CLOUD")})

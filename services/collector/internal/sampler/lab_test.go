@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"log/slog"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"cimut/pkg/manager"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
+	"cimut/pkg/testkit/lab"
 )
 
 var sampleFor = flag.Duration("sample-for", 10*time.Second, "how long to sample the lab")
@@ -28,12 +28,7 @@ for pid in $(tree "$top"); do cat "/proc/$pid/stat" 2>/dev/null; done
 echo; cat /proc/1/stat`
 
 func TestLabSamplingIsCheap(t *testing.T) {
-	if os.Getenv("LAB_HOST") == "" {
-		t.Fatal(`LAB_HOST is not set; run: eval "$(deploy/lab/lab env)"`)
-	}
-	host := &target.Host{Remote: remote.New(remote.Config{
-		SSH: os.Getenv("LAB_USER") + "@" + os.Getenv("LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), Sudo: true,
-	})}
+	host := &target.Host{Remote: remote.New(lab.Login(t))}
 	defer host.Remote.Close()
 	settings := campaign.Services{Modules: map[string][]string{"all": {"devstack@*"}}}
 	var err error
