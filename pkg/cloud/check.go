@@ -131,6 +131,27 @@ func (c *Client) checkHost(ctx context.Context, host string) error {
 	return nil
 }
 
+// ErrShared means that a cloud shows other people's servers.
+var ErrShared = errors.New("the cloud has servers that cimut did not make")
+
+// CheckAlone makes only Check's search for other people's servers. An error that is not ErrShared says that it could not look.
+func CheckAlone(ctx context.Context, t campaign.Target, via *remote.Client, w campaign.Workload) error {
+	if t.Shared || t.Cloud == "" && w.OpenStack == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
+	defer cancel()
+	client, err := Connect(ctx, t, via)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if !client.Has(Compute) {
+		return nil
+	}
+	return client.checkAlone(ctx)
+}
+
 // checkAlone refuses a cloud that shows servers which cimut did not make.
 func (c *Client) checkAlone(ctx context.Context) error {
 	servers, err := c.List(ctx, Request{Service: Compute, Path: "servers?all_tenants=1"}, "servers")
@@ -142,8 +163,8 @@ func (c *Client) checkAlone(ctx context.Context) error {
 	}
 	servers = slices.DeleteFunc(servers, func(server gjson.Result) bool { return MarkPattern.MatchString(server.Get("name").Str) })
 	if len(servers) > 0 {
-		return fmt.Errorf("the cloud has servers that cimut did not make (%d, such as %q), and a fault can damage them; "+
-			"set shared: true on the target to accept that", len(servers), servers[0].Get("name").Str)
+		return fmt.Errorf("%w (%d, such as %q), and a fault can damage them; "+
+			"set shared: true on the target to accept that", ErrShared, len(servers), servers[0].Get("name").Str)
 	}
 	return nil
 }

@@ -90,8 +90,11 @@ func (r *Runner) submit(ctx context.Context, request Request) (bus.Run, error) {
 	return r.Bus.Submit(ctx, p, request.Until)
 }
 
-// Resume sets the services to work on a run again, on every target.
+// Resume sets the services to work on a run again, on every target, unless other people have moved into a cloud meanwhile.
 func (r *Runner) Resume(ctx context.Context, run bus.Run, until time.Time) (bus.Run, error) {
+	if err := r.refuseShared(ctx, run); err != nil {
+		return run, err
+	}
 	return r.Bus.Amend(ctx, run.ID, func(run *bus.Run) {
 		run.Wish, run.Until = bus.Proceed, until
 		run.Epoch++
