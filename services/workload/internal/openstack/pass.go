@@ -104,15 +104,36 @@ func (p *pass) create(ctx context.Context, k kind, microversion string, attribut
 		return err
 	}
 	p.requestID = answer.RequestID
-	return p.adopt(k, k.id(k.unwrap(answer)))
+	return p.adopt(ctx, k, k.id(k.unwrap(answer)))
 }
 
-func (p *pass) adopt(k kind, id string) error {
+// adopt notes the id of a new resource, so that later requests may change it and build on it.
+func (p *pass) adopt(ctx context.Context, k kind, id string) error {
 	if id == "" {
 		return step.Wrong("the answer has no id for the new %s", k.name)
 	}
+	// A server shows its name while createServer waits for it.
+	if k != server {
+		if err := p.owns(k, id).patiently(ctx); err != nil {
+			return err
+		}
+	}
 	p.made[k.name] = id
 	return nil
+}
+
+// owns checks the mark, since a faulted service may have answered with the id of something that is not ours.
+func (p *pass) owns(k kind, id string) check {
+	return func(ctx context.Context) error {
+		resource, err := k.show(ctx, p.client, id)
+		if notFound(err) {
+			return step.Wrong("the %s %s does not exist", k.name, id)
+		}
+		if name := resource.Get("name").Str; err == nil && name != p.name {
+			return step.Wrong("the %s %s is called %q, expected %q, so it was left alone", k.name, id, name, p.name)
+		}
+		return err
+	}
 }
 
 // act asks for an action on the pass's resource of a kind.
@@ -126,11 +147,9 @@ func (p *pass) remove(ctx context.Context, k kind) error {
 	id := p.made[k.name]
 	defer delete(p.made, k.name)
 	defer delete(p.broken, k.name)
-	// A faulted service may have answered with the id of something that is not ours.
-	if k != server || !p.server.ours {
-		resource, err := k.show(ctx, p.client, id)
-		if name := resource.Get("name").Str; err != nil || name != p.name {
-			return cmp.Or(err, step.Wrong("the %s %s is called %q, expected %q, so it was not deleted", k.name, id, name, p.name))
+	if k == server && !p.server.ours {
+		if err := p.owns(k, id)(ctx); err != nil {
+			return err
 		}
 	}
 	answer, err := k.delete(ctx, p.client, id)

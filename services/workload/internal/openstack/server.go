@@ -138,7 +138,7 @@ func (p *pass) snapshotServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := p.adopt(snapshot, answer.Get("image_id").Str); err != nil {
+	if err := p.adopt(ctx, snapshot, answer.Get("image_id").Str); err != nil {
 		return err
 	}
 	if _, err := p.await(ctx, snapshot, "active"); err != nil {
