@@ -29,6 +29,14 @@ type Job struct {
 // Its context ends when the answer is no longer wanted. The bus has already claimed work that the table marks Once.
 type Handler func(ctx context.Context, job Job) ([]event.Event, error)
 
+// TroubleError is a handler's error that names the cause of its Trouble.
+type TroubleError struct {
+	Cause evidence.Cause
+	Err   error
+}
+
+func (e *TroubleError) Error() string { return e.Err.Error() }
+
 // Answer handles events of one kind, each in a goroutine of its own, until ctx ends.
 // Copies of a service share the events: each keeps one request open, so they are served in turn.
 func (b *Bus) Answer(ctx context.Context, kind event.Kind, handle Handler) error {
@@ -136,7 +144,9 @@ func (b *Bus) answer(ctx context.Context, e event.Event, handle Handler) error {
 		return err
 	}
 	cause := evidence.Failed
-	if errors.Is(err, remote.ErrUnreachable) {
+	if known, ok := errors.AsType[*TroubleError](err); ok {
+		cause = known.Cause
+	} else if errors.Is(err, remote.ErrUnreachable) {
 		cause = evidence.Unreachable
 	}
 	if !attempt.Awaits(e) {

@@ -33,6 +33,8 @@ const (
 	Unanswered Cause = "unanswered"
 	// Unreachable: SSH was lost, or a login was refused.
 	Unreachable Cause = "unreachable"
+	// OverQuota: the cloud refused a request over its quota.
+	OverQuota Cause = "over-quota"
 	// Overwritten: someone else changed a file of the campaign.
 	Overwritten Cause = "overwritten"
 	// Undone: the host restored itself, or someone restored it, during the attempt.

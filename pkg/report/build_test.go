@@ -58,6 +58,19 @@ func TestLockoutIsTheFaultsOnlyIfTheTargetComesBack(t *testing.T) {
 	same(t, outcomes(run.report())[1:], []string{"f1 functional-impact []", "f2 inconclusive []"})
 }
 
+func TestAQuotaIsTheFaultsOnlyIfItGoesWithTheFault(t *testing.T) {
+	overQuota := func(r *evidence.Record) {
+		r.Observation, r.Check, r.Troubles = nil, nil, []evidence.Trouble{{Cause: evidence.OverQuota, Message: "Quota exceeded for cores"}}
+	}
+	lifted := func(r *evidence.Record) {
+		r.Check = &evidence.Check{Healthy: true, Steps: []evidence.Step{{Result: evidence.OK}}}
+	}
+	same(t, outcomes(newRun(1, 1).try(0, 1, overQuota).try(0, 1, overQuota).report()), []string{"f0 inconclusive []"})
+	same(t, outcomes(newRun(1, 1).try(0, 1, unreachable).try(0, 1, overQuota, lifted).report()), []string{"f0 inconclusive []"})
+	e := newRun(1, 1).try(0, 1, overQuota, lifted).try(0, 1, overQuota, lifted).report().Experiments[0]
+	same(t, []string{string(e.Verdict), string(e.Failure), e.FailureMode}, []string{"functional-impact", "api-error", "quota exceeded"})
+}
+
 func TestRecoveryDecidesWhetherASwitchedFaultPersists(t *testing.T) {
 	run := newRun(3, 1).try(0, 1, refuses, sick)
 	run.add(evidence.Recovery, sick, func(r *evidence.Record) { r.Experiment.Target = "other" })

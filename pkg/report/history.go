@@ -27,7 +27,7 @@ type history struct {
 	reruns map[string][]*evidence.Record
 	// recoveries holds those that directly followed an attempt on its target.
 	recoveries map[*evidence.Record][]*evidence.Record
-	// lastSound is when the last attempt without trouble began, by target.
+	// lastSound is when the last attempt began that showed the target to work, by target.
 	lastSound map[string]time.Time
 }
 
@@ -40,7 +40,7 @@ func newHistory(p *plan.Plan, records []*evidence.Record) *history {
 	previous := map[string]*evidence.Record{}
 	for _, r := range records {
 		e := r.Experiment
-		if len(r.Troubles) == 0 {
+		if len(r.Troubles) == 0 || h.quotaLifted(r) {
 			h.lastSound[e.Target] = r.Started
 		}
 		switch {
@@ -58,6 +58,12 @@ func newHistory(p *plan.Plan, records []*evidence.Record) *history {
 		previous[e.Target] = r
 	}
 	return h
+}
+
+// quotaLifted reports whether the steps that ran into a quota passed once the fault was out.
+// The proof of health has one client, so it says nothing about the quota that several need.
+func (h *history) quotaLifted(r *evidence.Record) bool {
+	return verdict.OverQuota(r) && h.plan.Campaign.Workload.Clients <= 1 && r.Check != nil && r.Check.Healthy && len(r.Check.Steps) > 0
 }
 
 // noteSurvey keeps the first survey that passed: one whose workload broke off misses code that does run.

@@ -18,27 +18,39 @@ func Judge(r *evidence.Record, f *plan.Fault, n *Normal) Judgement {
 	return weigh(r, f, n)
 }
 
-// LocksOut reports whether an experiment's attempts, at least two, all lost the target once the fault was in.
+// LocksOut reports whether an experiment's attempts, at least two, all lost the target once the fault was in,
+// or all ran into a quota while it was.
 func LocksOut(attempts []*evidence.Record) bool {
 	return len(attempts) >= 2 && !slices.ContainsFunc(attempts, func(r *evidence.Record) bool {
+		if OverQuota(attempts[0]) {
+			return !OverQuota(r)
+		}
 		return r.Injection == nil || len(r.Troubles) == 0 || r.Troubles[0].Cause != evidence.Unreachable
 	})
 }
 
+// OverQuota reports whether a quota ended an attempt's workload, as opposed to the proof of health after its restore.
+func OverQuota(r *evidence.Record) bool {
+	return r.Injection != nil && r.Observation == nil && len(r.Troubles) > 0 && r.Troubles[0].Cause == evidence.OverQuota
+}
+
 // JudgeLockout blames the fault for attempts that LocksOut accepts.
-// The caller knows that the target could be reached without the fault.
+// The caller knows that the target worked without the fault.
 func JudgeLockout(attempts []*evidence.Record, f *plan.Fault, n *Normal) Judgement {
 	r := attempts[len(attempts)-1]
 	if ran := activated(r, f); ran != nil && !*ran {
 		return Judge(r, f, n)
 	}
 	j := weigh(r, f, n)
-	if j.Verdict != ExplicitError && j.Verdict != FunctionalImpact {
-		j.Verdict, j.Failure = FunctionalImpact, Failure(evidence.Hang)
+	failure, mode, what := evidence.Hang, "target unreachable", "The target could not be reached"
+	if OverQuota(r) {
+		failure, mode, what = evidence.APIError, "quota exceeded", "The cloud refused a request as over quota"
 	}
-	j.FailureMode = "target unreachable"
-	j.Reason = sentence("The target could not be reached in all %d attempts with this fault, but could without it: %s",
-		len(attempts), brief(r.Troubles[0].Message))
+	if j.Verdict != ExplicitError && j.Verdict != FunctionalImpact {
+		j.Verdict, j.Failure = FunctionalImpact, Failure(failure)
+	}
+	j.FailureMode = mode
+	j.Reason = sentence("%s in all %d attempts with this fault, but worked without it: %s", what, len(attempts), brief(r.Troubles[0].Message))
 	return j
 }
 
