@@ -60,6 +60,8 @@ type Experiment struct {
 	// IdleSeconds is how long the collector waits after the workload for periodic tasks.
 	// For a fault it stops waiting once the fault's code has run.
 	IdleSeconds float64 `json:"idle_seconds,omitempty"`
+	// GivenUp lists the leftovers that earlier recoveries of the target could not delete. They are not this attempt's doing.
+	GivenUp []Resource `json:"given_up,omitempty"`
 }
 
 // Level says how much is restarted.

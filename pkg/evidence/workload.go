@@ -1,6 +1,9 @@
 package evidence
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Result is how a workload step ended.
 type Result string
@@ -58,6 +61,13 @@ type Check struct {
 	Steps  []Step `json:"steps,omitempty"`
 	// Residue lists what the workload had left behind.
 	Residue []Resource `json:"residue,omitempty"`
+	// GivesUp says that the campaign goes on without the deletion of what is not swept.
+	GivesUp bool `json:"gives_up,omitempty"`
+}
+
+// Unswept returns the resources that are still there.
+func Unswept(residue []Resource) []Resource {
+	return slices.DeleteFunc(slices.Clone(residue), func(r Resource) bool { return r.Swept })
 }
 
 // Resource is something that the workload made.

@@ -100,8 +100,8 @@ func (e *examination) clear(ctx context.Context) error {
 	e.fail(err)
 	if e.experiment.Kind != evidence.Recovery {
 		e.fail(unswept(residue))
-	} else if e.session != nil && err == nil {
-		e.session.GiveUp(residue)
+	} else if err == nil {
+		e.result.GivesUp = len(evidence.Unswept(residue)) > 0
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (e *examination) sweep(ctx context.Context, limit time.Duration) ([]evidenc
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	return e.session.Sweep(ctx, sweepDepth(e.record))
+	return e.session.Sweep(ctx, sweepDepth(e.record), slices.Concat(e.experiment.GivenUp, evidence.Unswept(e.result.Residue)))
 }
 
 func sweepDepth(record *evidence.Record) int {
@@ -171,7 +171,7 @@ func notReady(recovery *evidence.Restart) error {
 }
 
 func unswept(residue []evidence.Resource) error {
-	left := slices.DeleteFunc(slices.Clone(residue), func(r evidence.Resource) bool { return r.Swept })
+	left := evidence.Unswept(residue)
 	if len(left) == 0 {
 		return nil
 	}

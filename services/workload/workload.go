@@ -18,7 +18,6 @@ import (
 	"cimut/pkg/event"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
-	"cimut/pkg/remote"
 )
 
 const defaultMaxClients = 64
@@ -61,20 +60,23 @@ func Run(ctx context.Context, env daemon.Env, options Options) error {
 		group.Go(func() error {
 			return env.Bus.Answer(ctx, kind, func(ctx context.Context, job bus.Job) ([]event.Event, error) {
 				events, err := handle(ctx, job)
-				if errors.Is(err, cloud.ErrRefused) {
-					err = refusedLogin{err}
-				}
-				return events, err
+				return events, withCause(err)
 			})
 		})
 	}
 	return group.Wait()
 }
 
-// refusedLogin gives a refusal by Keystone the same cause as one by sshd: if it recurs only under one fault, it is that fault's effect.
-type refusedLogin struct{ error }
-
-func (refusedLogin) Is(target error) bool { return target == remote.ErrUnreachable }
+// withCause marks the troubles that are a fault's effect if they recur only under it. A refusal by Keystone counts like one by sshd.
+func withCause(err error) error {
+	switch {
+	case errors.Is(err, cloud.ErrRefused):
+		return &bus.TroubleError{Cause: evidence.Unreachable, Err: err}
+	case errors.Is(err, cloud.ErrQuota):
+		return &bus.TroubleError{Cause: evidence.OverQuota, Err: err}
+	}
+	return err
+}
 
 // offer splits the clients over the workers that are present.
 func (w *worker) offer(ctx context.Context, job bus.Job) ([]event.Event, error) {
@@ -111,6 +113,6 @@ func Sweep(ctx context.Context, env daemon.Env, p *plan.Plan, target string) err
 		return nil
 	}
 	defer session.Rest(ctx)
-	residue, err := session.Sweep(ctx, deepSweep)
+	residue, err := session.Sweep(ctx, deepSweep, nil)
 	return errors.Join(err, unswept(residue))
 }

@@ -14,6 +14,9 @@ import (
 // maxInterruptions bounds the attempts that end because a process died. They do not count against recovery.attempts.
 const maxInterruptions = 25
 
+// maxGivenUp bounds the size of a started event.
+const maxGivenUp = 1000
+
 const surveyID = "survey"
 
 // Schedule is the state of one run.
@@ -52,6 +55,8 @@ type history struct {
 	unproven bool
 	// slowest holds the longest fault-free time of each step, in seconds.
 	slowest map[string]float64
+	// givenUp holds the latest leftovers that a recovery could not delete.
+	givenUp []evidence.Resource
 }
 
 // New returns the schedule of a run in which nothing has happened.
@@ -91,6 +96,10 @@ func (s *Schedule) Finished(r *evidence.Record) {
 	t.finished = e.Attempt
 	h.open = slices.DeleteFunc(h.open, func(key evidence.Key) bool { return key == e.Key })
 	s.pace.note(r)
+	if r.Check != nil && r.Check.GivesUp {
+		h.givenUp = slices.Concat(h.givenUp, evidence.Unswept(r.Check.Residue))
+		h.givenUp = h.givenUp[max(0, len(h.givenUp)-maxGivenUp):]
+	}
 	_, passed := verdict.Passed(r)
 	passed = passed && len(r.Troubles) == 0
 	switch e.Kind {

@@ -121,3 +121,20 @@ func TestALimitBoundsTheFaultsThatRun(t *testing.T) {
 		t.Errorf("%d queued, progress %+v", len(s.queue), s.Progress())
 	}
 }
+
+func TestWhatARecoveryGaveUpOnGoesWithItsTargetsLaterExperiments(t *testing.T) {
+	s, stuck := New(newPlan(1, 2)), evidence.Resource{Kind: "server", ID: "stuck"}
+	for _, check := range []evidence.Check{
+		{Residue: []evidence.Resource{{Kind: "server", ID: "left while a service was down"}}},
+		{Residue: []evidence.Resource{stuck, {Kind: "port", ID: "gone", Swept: true}}, GivesUp: true},
+	} {
+		record := passing(s.FaultFree("target0", evidence.Recovery))
+		record.Check = &check
+		s.Started(&record.Experiment)
+		s.Finished(record)
+	}
+	own, other := s.Next(Situation{Target: "target0"}).GivenUp, s.Next(Situation{Target: "target1"}).GivenUp
+	if !slices.Equal(own, []evidence.Resource{stuck}) || len(other) > 0 {
+		t.Errorf("given up: %v, and on the other target %v", own, other)
+	}
+}

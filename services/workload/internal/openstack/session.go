@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -30,8 +29,6 @@ type Session struct {
 	turn    *semaphore.Weighted
 	client  *cloud.Client
 	choices *cloud.Choices
-	// stuck holds the ids of leftovers that were reported and could not be deleted.
-	stuck sync.Map
 }
 
 // NewSession makes no request.

@@ -28,7 +28,8 @@ const (
 // sweep is one search for leftovers. It keeps no list of what was made: a create that timed out may have succeeded.
 type sweep struct {
 	*Session
-	client *cloud.Client
+	client  *cloud.Client
+	givenUp []evidence.Resource
 
 	mutex   sync.Mutex
 	residue []evidence.Resource
@@ -40,10 +41,10 @@ type sweep struct {
 }
 
 // Sweep deletes what has the mark of this run and target, and the ports and allocations that outlived the
-// newest depth of its servers. It returns all that it found, but for what an earlier sweep reported and gave up on.
+// newest depth of its servers. It returns all that it found, but for what was given up, whose deletion it asks for and does not await.
 // The error says that it could not look everywhere.
-func (s *Session) Sweep(ctx context.Context, depth int) ([]evidence.Resource, error) {
-	w := &sweep{Session: s, found: map[kind][]string{}}
+func (s *Session) Sweep(ctx context.Context, depth int, givenUp []evidence.Resource) ([]evidence.Resource, error) {
+	w := &sweep{Session: s, givenUp: givenUp, found: map[kind][]string{}}
 	if err := check(func(ctx context.Context) (err error) {
 		w.client, err = s.connect(ctx)
 		return err
@@ -65,15 +66,6 @@ func (s *Session) Sweep(ctx context.Context, depth int) ([]evidence.Resource, er
 	}
 	slices.SortFunc(w.residue, func(a, b evidence.Resource) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.ID, b.ID)) })
 	return w.residue, errors.Join(errs...)
-}
-
-// GiveUp keeps later sweeps from waiting for, or reporting, what could not be deleted: it is not a later fault's doing.
-func (s *Session) GiveUp(residue []evidence.Resource) {
-	for _, resource := range residue {
-		if !resource.Swept {
-			s.stuck.Store(resource, true)
-		}
-	}
 }
 
 func (w *sweep) search(ctx context.Context, k kind) error {
@@ -128,8 +120,7 @@ func (w *sweep) deleteOrphans(ctx context.Context, depth int) error {
 	}
 	deleted := slices.DeleteFunc(append(w.marked(server, history.Get("servers").Array()), w.found[server]...), func(id string) bool {
 		unswept := evidence.Resource{Kind: server.name, ID: id}
-		_, stuck := w.stuck.Load(unswept)
-		return stuck || slices.Contains(w.residue, unswept)
+		return slices.Contains(w.givenUp, unswept) || slices.Contains(w.residue, unswept)
 	})
 	deleted = slices.Compact(slices.Sorted(slices.Values(deleted)))
 	if len(w.found[server]) > 0 && w.client.Has(cloud.Network) {
@@ -160,7 +151,7 @@ func (w *sweep) deleteOrphans(ctx context.Context, depth int) error {
 func (w *sweep) deleteAll(ctx context.Context, k kind, ids []string) {
 	together(ids, func(id string) error {
 		resource := evidence.Resource{Kind: k.name, ID: id}
-		if _, stuck := w.stuck.Load(resource); stuck {
+		if slices.Contains(w.givenUp, resource) {
 			_, err := k.delete(ctx, w.client, id)
 			return err
 		}
