@@ -151,7 +151,7 @@ func TestTheProofOfHealth(t *testing.T) {
 		"still broken":        {failures: 9, requests: 2, reason: "step get: api-error", cleaned: true},
 		"health hook fails":   {requests: 1, health: "echo queue is full; false", reason: "queue is full", cleaned: true},
 		"service not ready":   {record: evidence.Record{Recovery: sick}, reason: "answers 500", cleaned: true},
-		"already proven":      {record: evidence.Record{Reversion: &evidence.Reversion{Proven: true}}, health: "false"},
+		"already proven":      {record: evidence.Record{Reversion: &evidence.Reversion{Proven: true}}, health: "false", reason: "health hook", cleaned: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var requests atomic.Int64
