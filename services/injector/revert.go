@@ -134,7 +134,7 @@ func (d *driver) afterRestore(r *evidence.Record, loaders []evidence.Service) ev
 	case r.Observation == nil && e.Restart.Level != evidence.LevelReboot:
 		return schedule.All(d.plan, d.target)
 	case e.Kind == evidence.Survey && r.Observation.Findings != nil:
-		return schedule.Named(d.plan, d.target, schedule.Loaders(r.Observation.Findings, schedule.Guards(d.plan)))
+		return schedule.Named(d.plan, d.target, schedule.Guards(d.plan).Loaders(r.Observation.Findings))
 	case e.Restart.Level == evidence.LevelReboot:
 		// A reboot brought the edit in; restarting every service is enough to take it out.
 		return schedule.All(d.plan, d.target)

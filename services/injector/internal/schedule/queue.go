@@ -6,6 +6,7 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
+	"cimut/pkg/order"
 	"cimut/pkg/plan"
 )
 
@@ -27,12 +28,12 @@ type job struct {
 // fillQueue puts the switched faults first, so that the guarded files go in once.
 func (s *Schedule) fillQueue() {
 	var switched, edited, checks []job
-	order := ordered(s.plan, s.findings)
-	if limit := int(s.plan.Campaign.Limit); limit > 0 && limit < len(order) {
-		order, s.beyondLimit = order[:limit], len(order)-limit
+	indexes := order.Faults(s.plan, s.findings)
+	if limit := int(s.plan.Campaign.Limit); limit > 0 && limit < len(indexes) {
+		indexes, s.beyondLimit = indexes[:limit], len(indexes)-limit
 	}
 	for repeat := 1; repeat <= s.plan.Campaign.Repeats; repeat++ {
-		for _, index := range order {
+		for _, index := range indexes {
 			j := job{id: fmt.Sprintf("f%d-%d", index, repeat), fault: &s.plan.Faults[index], repeat: repeat}
 			if j.switchable = Switchable(s.plan, j.fault, s.findings); !j.switchable {
 				edited = append(edited, j)
@@ -44,7 +45,7 @@ func (s *Schedule) fillQueue() {
 			}
 		}
 	}
-	shuffle(checks, s.plan.Campaign.Seed)
+	order.Shuffle(checks, s.plan.Campaign.Seed)
 	checks = checks[:min((len(checks)+crossCheckShare-1)/crossCheckShare, maxCrossChecks)]
 	s.queue = append([]job{}, slices.Concat(switched, edited, checks)...)
 }

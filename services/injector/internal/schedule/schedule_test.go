@@ -16,9 +16,7 @@ import (
 func newPlan(faults, targets int) *plan.Plan {
 	p := &plan.Plan{Run: "run"}
 	for i := range faults {
-		p.Faults = append(p.Faults, plan.Fault{Fault: fault.Fault{
-			ID: fmt.Sprint(i), Function: fmt.Sprint("function", i/10), Operator: fmt.Sprint("operator", i%5),
-		}})
+		p.Faults = append(p.Faults, plan.Fault{Fault: fault.Fault{ID: fmt.Sprint(i)}})
 	}
 	for i := range targets {
 		p.Campaign.Targets = append(p.Campaign.Targets, campaign.Target{Name: fmt.Sprint("target", i)})
@@ -94,24 +92,6 @@ func TestTroubleThatRecursIsTriedABoundedNumberOfTimes(t *testing.T) {
 	if attempts != 3 {
 		t.Errorf("%d attempts", attempts)
 	}
-}
-
-func TestNovelOrderCoversEveryFunctionAndOperatorFirst(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		p := newPlan(100, 1)
-		p.Campaign.Order, p.Campaign.Seed = campaign.OrderNovel, rapid.Uint64().Draw(t, "seed")
-		order := ordered(p, nil)
-		if !slices.Equal(order, ordered(p, nil)) || len(slices.Compact(slices.Sorted(slices.Values(order)))) != 100 {
-			t.Fatalf("not a seeded permutation: %v", order)
-		}
-		seen := map[string]bool{}
-		for _, index := range order[:10] {
-			seen[p.Faults[index].Function], seen[p.Faults[index].Operator] = true, true
-		}
-		if len(seen) != 10+5 {
-			t.Fatalf("the first ten cover only %v", seen)
-		}
-	})
 }
 
 func TestALimitBoundsTheFaultsThatRun(t *testing.T) {

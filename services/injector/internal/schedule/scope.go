@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"slices"
 
 	"cimut/pkg/campaign"
@@ -34,16 +33,6 @@ func Named(p *plan.Plan, target string, services []evidence.Service) evidence.Sc
 	return scope
 }
 
-// Loaders returns the services that load any of the changed files, sorted by name.
-func Loaders(findings *evidence.Findings, changes plan.Changes) []evidence.Service {
-	var services []evidence.Service
-	for path := range changes {
-		services = append(services, findings.Loaders[path]...)
-	}
-	slices.SortFunc(services, func(a, b evidence.Service) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(services, func(a, b evidence.Service) bool { return a.Name == b.Name })
-}
-
 // Guards returns the changes that turn every file into its guarded form.
 func Guards(p *plan.Plan) plan.Changes {
 	changes := plan.Changes{}
@@ -69,5 +58,5 @@ func (s *Schedule) Affected(target string, changes plan.Changes) evidence.Scope 
 			return All(s.plan, target) // the survey could not see who loads it
 		}
 	}
-	return Named(s.plan, target, Loaders(s.findings, changes))
+	return Named(s.plan, target, changes.Loaders(s.findings))
 }

@@ -1,4 +1,5 @@
-package schedule
+// Package order decides which faults a campaign tries first.
+package order
 
 import (
 	"math/rand/v2"
@@ -12,8 +13,8 @@ import (
 // lookahead bounds how many faults compete for each place, which keeps ordering linear.
 const lookahead = 512
 
-// ordered returns the indexes of the faults that need an experiment, in the campaign's order.
-func ordered(p *plan.Plan, findings *evidence.Findings) []int {
+// Faults returns the indexes of the faults that need an experiment, in the campaign's order.
+func Faults(p *plan.Plan, findings *evidence.Findings) []int {
 	var indexes []int
 	for i := range p.Faults {
 		if !p.Skips(&p.Faults[i], findings) {
@@ -22,15 +23,16 @@ func ordered(p *plan.Plan, findings *evidence.Findings) []int {
 	}
 	switch p.Campaign.Order {
 	case campaign.OrderShuffle:
-		shuffle(indexes, p.Campaign.Seed)
+		Shuffle(indexes, p.Campaign.Seed)
 	case campaign.OrderNovel:
-		shuffle(indexes, p.Campaign.Seed)
+		Shuffle(indexes, p.Campaign.Seed)
 		noveltyFirst(indexes, func(i int) []trait { return traits(&p.Faults[i], findings) })
 	}
 	return indexes
 }
 
-func shuffle[T any](items []T, seed uint64) {
+// Shuffle puts items in the random order of a seed.
+func Shuffle[T any](items []T, seed uint64) {
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
@@ -41,7 +43,7 @@ func traits(f *plan.Fault, findings *evidence.Findings) []trait {
 	found := []trait{{"function", f.AllEdits()[0].File + " " + f.Function}, {"operator", f.Operator}}
 	if reach := f.Reach(findings); reach != nil {
 		var services string
-		for _, service := range Loaders(findings, f.Changes) {
+		for _, service := range f.Changes.Loaders(findings) {
 			services += service.Name + " "
 		}
 		found = append(found, trait{"step", reach.Step}, trait{"services", services})

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+
+	"cimut/benchmark/internal/lab"
+	"cimut/pkg/campaign"
+	"cimut/pkg/evidence"
+	"cimut/pkg/order"
+)
+
+const orderSeeds = 200
+
+// compareOrders replays a full campaign's results in cimut's order and shuffled.
+func (b *bench) compareOrders(run *lab.Run) {
+	novel, shuffled := earlyModes(run, campaign.OrderNovel, b.seed), earlyModes(run, campaign.OrderShuffle, b.seed)
+	row(fmt.Sprintf("failure modes in the first fifth, of %d", len(run.Report.FailureModes)), fmt.Sprintf("%.1f", novel),
+		fmt.Sprintf("%.1f when shuffled (%d seeds)", shuffled, orderSeeds), fmt.Sprintf("%.2f times as many", novel/shuffled))
+}
+
+// earlyModes returns the mean number of distinct failure modes among the first fifth of the faults that need an experiment.
+func earlyModes(run *lab.Run, by campaign.Order, firstSeed uint64) float64 {
+	var findings *evidence.Findings
+	for _, record := range run.Records {
+		if record.Observation != nil && record.Observation.Findings != nil {
+			findings = record.Observation.Findings
+		}
+	}
+	modes := map[string]string{}
+	for _, entry := range run.Report.Experiments {
+		modes[entry.Fault] = entry.FailureMode
+	}
+	p := *run.Plan
+	var counts []float64
+	for seed := range uint64(orderSeeds) {
+		p.Campaign.Order, p.Campaign.Seed = by, firstSeed+seed
+		indexes, found := order.Faults(&p, findings), map[string]bool{}
+		for _, index := range indexes[:len(indexes)/5] {
+			found[modes[p.Faults[index].ID]] = true
+		}
+		delete(found, "")
+		counts = append(counts, float64(len(found)))
+	}
+	return mean(counts)
+}
