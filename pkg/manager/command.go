@@ -9,6 +9,7 @@ import (
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
+	"cimut/pkg/procstat"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
 )
@@ -44,13 +45,13 @@ func (commands) parse(report string) []unit {
 		pid, stat, _ := strings.Cut(rest, " ")
 		u := unit{names: []string{name}, claimed: number(pid), owns: func(group string) bool { return group == name }}
 		u.exists = u.claimed != 0
-		switch process, ok := parseStat(stat); {
+		switch process, alive := procstat.Parse(stat); {
 		case !u.exists:
 			u.state = evidence.State{Status: evidence.Inactive, Detail: "no pid"}
-		case !ok || process.dead():
+		case !alive:
 			u.state = evidence.State{Status: evidence.Crashed, Detail: "process " + pid + " has ended"}
 		default:
-			u.state = evidence.State{Status: evidence.Active, PID: u.claimed, Invocation: pid + "-" + process.started}
+			u.state = evidence.State{Status: evidence.Active, PID: u.claimed, Invocation: fmt.Sprintf("%s-%d", pid, process.Started)}
 		}
 		units = append(units, u)
 	}

@@ -14,6 +14,7 @@ import (
 	"cimut/pkg/evidence"
 	"cimut/pkg/loopback"
 	"cimut/pkg/plan"
+	"cimut/pkg/procstat"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
 )
@@ -105,8 +106,8 @@ func (b *bench) state() evidence.State {
 
 func running(pid int) bool {
 	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	process, ok := parseStat(string(line))
-	return ok && !process.dead()
+	_, alive := procstat.Parse(string(line))
+	return alive
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

@@ -85,13 +85,6 @@ func TestProgramNames(t *testing.T) {
 	}
 }
 
-func TestStatSurvivesAnOddCommandName(t *testing.T) {
-	got, ok := parseStat("42 (a) Z (b) S 1 42 42 0 -1 0 0 0 0 0 7 3 0 0 20 0 1 0 999 0")
-	if want := (stat{pid: 42, state: "S", cpu: 10 * tick, started: "999"}); !ok || got != want {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func TestSudoersGrantsNamedRestartsOnly(t *testing.T) {
 	got := Sudoers(campaign.Services{}, "stack", []plan.Service{{Service: evidence.Service{Name: "web@a:b"}}})
 	want := `stack ALL=(root) NOPASSWD: /usr/bin/systemctl restart web@a\:b.service, /usr/bin/systemctl reset-failed web@a\:b.service` + "\n"

@@ -7,31 +7,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"cimut/pkg/procstat"
 )
 
 // tick is the unit of times in /proc, the same on every Linux that runs servers.
 const tick = 10 * time.Millisecond
-
-// stat is a line of /proc/PID/stat.
-type stat struct {
-	pid     int
-	state   string
-	cpu     time.Duration
-	started string
-}
-
-func (s stat) dead() bool { return s.state == "Z" || s.state == "X" }
-
-func parseStat(line string) (stat, bool) {
-	pid, _, _ := strings.Cut(line, " ")
-	// The command's name may itself hold spaces and brackets.
-	fields := strings.Fields(line[strings.LastIndex(line, ")")+1:])
-	if len(fields) < 20 {
-		return stat{}, false
-	}
-	cpu := time.Duration(number(fields[11])+number(fields[12])) * tick
-	return stat{pid: number(pid), state: fields[0], cpu: cpu, started: fields[19]}, true
-}
 
 type member struct {
 	group string
@@ -48,27 +29,28 @@ type socket struct {
 // processTable is what inspect.sh read from /proc. Its maps are by pid.
 type processTable struct {
 	members   []member
-	processes map[int]stat
+	processes map[int]procstat.Process
 	runnable  map[int]bool
 	inodes    map[int][]string
 	sockets   []socket
 }
 
 func parseProcessTable(sections map[string]string) processTable {
-	table := processTable{processes: map[int]stat{}, runnable: map[int]bool{}, inodes: parseDescriptors(sections["descriptors"])}
+	table := processTable{processes: map[int]procstat.Process{}, runnable: map[int]bool{}, inodes: parseDescriptors(sections["descriptors"])}
 	for line := range strings.FieldsSeq(sections["members"]) {
 		if colon := strings.LastIndex(line, ":"); colon > 0 {
 			table.members = append(table.members, member{line[:colon], number(line[colon+1:])})
 		}
 	}
 	for line := range strings.Lines(sections["processes"]) {
-		if process, ok := parseStat(line); ok {
-			table.processes[process.pid] = process
+		if process, ok := procstat.Parse(line); ok {
+			table.processes[process.PID] = process
 		}
 	}
 	for line := range strings.Lines(sections["threads"]) {
-		if thread, ok := parseStat(line); ok && (thread.state == "R" || thread.state == "D") {
-			table.runnable[pidOfPath(line)] = true
+		path, stat, _ := strings.Cut(line, ":")
+		if thread, ok := procstat.Parse(stat); ok && thread.Runnable() {
+			table.runnable[pidOfPath(path)] = true
 		}
 	}
 	for line := range strings.Lines(sections["sockets"]) {

@@ -99,10 +99,10 @@ func (t processTable) activity(u unit) Activity {
 	inodes := map[string]bool{}
 	for _, member := range t.members {
 		process, found := t.processes[member.pid]
-		if !found || process.dead() || !u.owns(member.group) {
+		if !found || !u.owns(member.group) {
 			continue
 		}
-		activity.Processes = append(activity.Processes, Process{PID: member.pid, CPU: process.cpu})
+		activity.Processes = append(activity.Processes, Process{PID: member.pid, CPU: time.Duration(process.Own) * tick})
 		activity.Runnable = activity.Runnable || t.runnable[member.pid]
 		for _, inode := range t.inodes[member.pid] {
 			inodes[inode] = true

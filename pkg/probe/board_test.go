@@ -194,8 +194,8 @@ func TestLoadersFollowLiveServices(t *testing.T) {
 }
 
 func TestReusedPidsAndEarlierBootsAreNotLoaders(t *testing.T) {
-	stat := "S" + strings.Repeat(" 0", 18) + " 900 0"
-	c := parseCensus("board aaaa-1 5\nprocess 42 unmapped "+stat+"\nloads\n1 aaaa f 5 42:100\n1 bbbb g 5 42:900\n1 aaaa h 5 42:900\n",
+	stat := "42 (api) S" + strings.Repeat(" 0", 18) + " 900 0 0"
+	c := parseCensus("board aaaa-1 5\nunmapped "+stat+"\nloads\n1 aaaa f 5 42:100\n1 bbbb g 5 42:900\n1 aaaa h 5 42:900\n",
 		map[string][]int{"api": {42}})
 	var files []string
 	for _, l := range c.loads {

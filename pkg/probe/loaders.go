@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"cimut/pkg/evidence"
+	"cimut/pkg/procstat"
 	"cimut/pkg/remote"
 )
 
@@ -38,7 +38,7 @@ for pid; do
 		grep -qs . "/proc/$pid/cmdline" || state=unmapped # It has just ended.
 	fi ;;
 	esac
-	echo "process $pid $state ${stat##*) }"
+	echo "$state $stat"
 done
 echo loads
 tail -q -c 16777216 loads.*
@@ -82,25 +82,24 @@ func (b *Board) census(ctx context.Context) (*census, error) {
 }
 
 func parseCensus(output string, byService map[string][]int) *census {
-	const startField = 3 + 19 // Our three words, then /proc/PID/stat from the state on.
-	names := map[string]string{}
+	names := map[int]string{}
 	for name, pids := range byService {
 		for _, pid := range pids {
-			names[strconv.Itoa(pid)] = name
+			names[pid] = name
 		}
 	}
 	c := &census{services: map[string]string{}, mapped: map[string]bool{}}
 	head, logs, _ := strings.Cut(output, "\nloads\n")
 	var boot string
 	for line := range strings.Lines(head) {
-		switch fields := strings.Fields(line); {
-		case len(fields) == 3 && fields[0] == "board":
-			boot, c.switchFile = fields[1], fields[2]
-		case len(fields) > startField && fields[3] != "Z":
-			name := names[fields[1]]
-			c.services[fields[1]+":"+fields[startField]] = name
-			c.mapped[name] = c.mapped[name] || fields[2] == "mapped"
-			if fields[2] == "barred" && !slices.Contains(c.barred, name) {
+		state, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if state == "board" {
+			boot, c.switchFile, _ = strings.Cut(rest, " ")
+		} else if process, alive := procstat.Parse(rest); alive {
+			name := names[process.PID]
+			c.services[fmt.Sprintf("%d:%d", process.PID, process.Started)] = name
+			c.mapped[name] = c.mapped[name] || state == "mapped"
+			if state == "barred" && !slices.Contains(c.barred, name) {
 				c.barred = append(c.barred, name)
 			}
 		}

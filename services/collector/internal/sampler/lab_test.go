@@ -43,8 +43,8 @@ func TestLabSamplingIsCheap(t *testing.T) {
 			t.Fatal(err)
 		}
 		for pid, p := range parseSnapshot(strings.Split(string(output), "\n")).processes {
-			if total += p.own; pid != 1 {
-				total += p.reaped
+			if total += p.Own; pid != 1 {
+				total += p.Reaped
 			}
 		}
 		return total

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"cimut/pkg/evidence"
+	"cimut/pkg/procstat"
 )
 
 // units are the host's own units in /proc.
@@ -39,12 +40,12 @@ func (u units) service(state evidence.State, before, now *reading) evidence.Serv
 	service.Memory = new(int64(0))
 	for _, pid := range now.members[state.Name] {
 		p := now.processes[pid]
-		sample := evidence.ProcessSample{PID: pid, Parent: p.parent, Load: evidence.Load{Memory: new(p.pages * u.pageBytes)}}
+		sample := evidence.ProcessSample{PID: pid, Parent: p.Parent, Load: evidence.Load{Memory: new(p.Pages * u.pageBytes)}}
 		if earlier, ok := before.find(p); ok {
-			sample.CPU = u.percent(p.own-earlier.own, before, now)
+			sample.CPU = u.percent(p.Own-earlier.Own, before, now)
 		}
-		if p.forked && p.parent == state.PID {
-			age := now.uptime - float64(p.started)/float64(u.ticksPerSecond)
+		if p.Forked && p.Parent == state.PID {
+			age := now.uptime - float64(p.Started)/float64(u.ticksPerSecond)
 			sample.Forked = now.at.Add(-time.Duration(age * float64(time.Second))).Truncate(time.Millisecond)
 		}
 		*service.Memory += *sample.Memory
@@ -64,29 +65,29 @@ func (u units) serviceTicks(service string, before, now *reading) int64 {
 	for _, pid := range now.members[service] {
 		p := now.processes[pid]
 		earlier, known := before.find(p)
-		if known || float64(p.started+1) >= before.uptime*float64(u.ticksPerSecond) {
-			own += p.own - earlier.own
-			reaped += p.reaped - earlier.reaped
+		if known || float64(p.Started+1) >= before.uptime*float64(u.ticksPerSecond) {
+			own += p.Own - earlier.Own
+			reaped += p.Reaped - earlier.Reaped
 		}
 	}
 	// A parent inherits the whole time of a child that ends, part of which is already counted.
 	for _, pid := range before.members[service] {
 		p := before.processes[pid]
 		if _, alive := now.find(p); !alive {
-			reaped -= p.own + p.reaped
+			reaped -= p.Own + p.Reaped
 		}
 	}
 	return own + max(reaped, 0)
 }
 
 // find returns the same process in this reading; a reused pid is another process.
-func (r *reading) find(p process) (process, bool) {
+func (r *reading) find(p procstat.Process) (procstat.Process, bool) {
 	if r != nil {
-		if found, ok := r.processes[p.pid]; ok && found.started == p.started {
+		if found, ok := r.processes[p.PID]; ok && found.Started == p.Started {
 			return found, true
 		}
 	}
-	return process{}, false
+	return procstat.Process{}, false
 }
 
 func (u units) percent(ticks int64, before, now *reading) *float64 {

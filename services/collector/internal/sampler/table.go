@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cimut/pkg/evidence"
+	"cimut/pkg/procstat"
 )
 
 // table knows which service each of a host's processes belongs to.
@@ -34,7 +35,7 @@ func (t *table) refresh(pids []int) (fresh, owned []int) {
 
 // assign gives a service its main process, those in its unit's control group, and all their descendants.
 // cgroups holds lines of grep's output, "PID/cgroup:LINE". An orphan stays with the service it had.
-func (t *table) assign(states []evidence.State, processes map[int]process, cgroups []string) map[string][]int {
+func (t *table) assign(states []evidence.State, processes map[int]procstat.Process, cgroups []string) map[string][]int {
 	for _, state := range states {
 		unit := "/" + strings.TrimSuffix(state.Name, ".service") + ".service/"
 		for _, line := range cgroups {
@@ -51,7 +52,7 @@ func (t *table) assign(states []evidence.State, processes map[int]process, cgrou
 	members := map[string][]int{}
 	for _, pid := range slices.Sorted(maps.Keys(processes)) {
 		// The bound guards against a loop, which reused pids could make.
-		for ancestor, steps := pid, len(processes); ancestor > 0 && steps >= 0; ancestor, steps = processes[ancestor].parent, steps-1 {
+		for ancestor, steps := pid, len(processes); ancestor > 0 && steps >= 0; ancestor, steps = processes[ancestor].Parent, steps-1 {
 			if owner := t.owners[ancestor]; owner != "" {
 				t.owners[pid] = owner
 				members[owner] = append(members[owner], pid)
