@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"cimut/pkg/evidence"
 )
@@ -52,6 +53,8 @@ func readManifest(dir string) (m manifest, err error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return m, fmt.Errorf("%s is %w: it has no %s", dir, ErrNotExport, manifestFile)
+	case errors.Is(err, syscall.ENOTDIR):
+		return m, fmt.Errorf("%s is %w: name the directory that cimut export wrote", dir, ErrNotExport)
 	case err != nil:
 		return m, err
 	case json.Unmarshal(content, &m) != nil || m.Format != formatName:

@@ -94,3 +94,11 @@ func TestDamageIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExportOfAnotherVersionIsNotWrittenOver(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(`{"format": "cimut-export", "version": 2}`), 0o600))
+	if err := archive.Write(dir, contents("r1")); !errors.Is(err, archive.ErrOccupied) || !strings.Contains(err.Error(), "version 2") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -22,7 +22,7 @@ func Read(dir string) (*plan.Plan, []*evidence.Record, error) {
 		return nil, nil, err
 	}
 	if m.Version != Version {
-		return nil, nil, fmt.Errorf("%s is an export of version %d, and this cimut reads version %d", dir, m.Version, Version)
+		return nil, nil, fmt.Errorf("%s is an export of version %d, and this cimut reads version %d; use the cimut that wrote it", dir, m.Version, Version)
 	}
 	p, err := readPlan(filepath.Join(dir, planFile), m.Run)
 	if err != nil {

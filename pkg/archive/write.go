@@ -70,7 +70,9 @@ func checkVacant(dir string) error {
 		return fmt.Errorf("%s is a file: %w", dir, ErrOccupied)
 	}
 	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) || Holds(dir) {
+	if m, unmarked := readManifest(dir); unmarked == nil && m.Version != Version {
+		return fmt.Errorf("%s holds an export of version %d, and this cimut writes version %d: %w", dir, m.Version, Version, ErrOccupied)
+	} else if unmarked == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {

@@ -4,6 +4,7 @@ package bus
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -28,8 +29,9 @@ type Options struct {
 	// Replicas and Failover apply when the streams are first made. Unset Replicas means 3 on a cluster, else 1.
 	Replicas int
 	Failover time.Duration
-	// Extra options are for the embedded server.
-	Extra []nats.Option
+	// Extra options lead to the embedded server, and DataDir is how errors name it.
+	Extra   []nats.Option
+	DataDir string
 	// Log is where retries are reported. Unset means nowhere.
 	Log *slog.Logger
 }
@@ -64,7 +66,7 @@ func Connect(ctx context.Context, o Options) (*Bus, error) {
 	address := cmp.Or(o.Outside(), nats.DefaultURL)
 	conn, err := nats.Connect(address, o.clientOptions(address)...)
 	if err != nil {
-		return nil, fmt.Errorf("NATS at %s: %w", secret.Mask(address), err)
+		return nil, o.failure(address, err)
 	}
 	b := &Bus{conn: conn, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)), plans: &planCache{}}
 	if b.js, err = jetstream.New(conn); err == nil {
@@ -72,9 +74,19 @@ func Connect(ctx context.Context, o Options) (*Bus, error) {
 	}
 	if err != nil {
 		conn.Close()
-		return nil, fmt.Errorf("NATS at %s: %w", secret.Mask(address), err)
+		return nil, o.failure(address, err)
 	}
 	return b, nil
+}
+
+func (o *Options) failure(address string, err error) error {
+	switch {
+	case o.DataDir == "":
+		return fmt.Errorf("NATS at %s: %w", secret.Mask(address), err)
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("the store in %s: %w\nanother cimut process may hold it and not answer: if one is suspended, continue or end it", o.DataDir, err)
+	}
+	return fmt.Errorf("the store in %s: %w", o.DataDir, err)
 }
 
 func (o *Options) clientOptions(address string) []nats.Option {

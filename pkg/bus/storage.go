@@ -76,7 +76,7 @@ func (b *Bus) provision(ctx context.Context, o Options) (err error) {
 			return err
 		}
 		if format := (*stream.handle).CachedInfo().Config.Metadata["format"]; format != Format {
-			return fmt.Errorf("the stream %s has format %q, and this cimut reads format %s; use a newer cimut", stream.name, format, Format)
+			return fmt.Errorf("the stream %s has format %q, and this cimut reads format %s; use the cimut that wrote it", stream.name, format, Format)
 		}
 	}
 	if b.runs, err = b.bucket(ctx, jetstream.KeyValueConfig{Bucket: "cimut-runs", Replicas: replicas}); err != nil {

@@ -22,6 +22,9 @@ const (
 	startTimeout = time.Minute
 	// maxPayload has room for the findings of a survey that reaches every fault a campaign may have.
 	maxPayload = 8 << 20
+	// maxStore replaces the server's own bound, a share of the free space, from which it would reserve each stream's
+	// whole limit: on a small disk the streams could then be neither made nor opened again.
+	maxStore = 1 << 60
 )
 
 // Store is one process's handle on a data directory.
@@ -37,7 +40,11 @@ type Store struct {
 // Open prepares a data directory that only its owner can read.
 func Open(dataDir string) (*Store, error) {
 	dir := filepath.Join(dataDir, "nats")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	err := claimFormat(dataDir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("data directory: %w", err)
 	}
 	s := &Store{dir: dir, lock: flock.New(filepath.Join(dir, "lock"))}
@@ -103,7 +110,7 @@ func (s *Store) serve() error {
 	}
 	embedded, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: token,
-		JetStream: true, StoreDir: s.dir, SyncAlways: true, MaxPayload: maxPayload,
+		JetStream: true, JetStreamMaxStore: maxStore, StoreDir: s.dir, SyncAlways: true, MaxPayload: maxPayload,
 		// The server's own signal handler would exit before the hosts are restored.
 		NoSigs: true, NoLog: true,
 	})
