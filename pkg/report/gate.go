@@ -120,6 +120,9 @@ func accuse(what string, ids []string) string {
 // tooFew leaves out what the survey decided: a run that reached none of its faults has tested nothing.
 func (g *Gate) tooFew(r *Report) string {
 	due := r.Summary.Planned - r.Summary.Surveyed
+	if c := r.Provenance.Campaign; c.Limit > 0 && c.Limit < uint(r.Summary.Faults) {
+		due = min(due, int(c.Limit)*max(1, c.Repeats))
+	}
 	needed := max(1, g.count, int(math.Ceil(g.percent*float64(due)/100)))
 	if got := r.Summary.conclusiveRuns(); got < needed {
 		return fmt.Sprintf("too few conclusive results: %d of %d experiments to run, where min-conclusive asks for %d", got, due, needed)

@@ -17,6 +17,8 @@ func TestGate(t *testing.T) {
 	half := newRun(2, 1).try(0, 1).try(1, 1, troubled)
 	unreached := newRun(2, 1)
 	unreached.add(evidence.Survey, reaches())
+	limited, stoppedShort := newRun(5, 2).try(0, 1).try(0, 2), newRun(5, 2).try(0, 1)
+	limited.plan.Campaign.Limit, stoppedShort.plan.Campaign.Limit = 1, 1
 	for _, c := range []struct {
 		terms string
 		run   *run
@@ -32,6 +34,8 @@ func TestGate(t *testing.T) {
 		{"silent", half, "too few"},
 		{"silent", newRun(2, 1).try(0, 1), "too few"},
 		{"silent", unreached, "too few"},
+		{"silent", limited, ""},
+		{"silent", stoppedShort, "1 of 2 experiments"},
 		{"min-conclusive=50%", half, ""},
 		{"min-conclusive=1", half, ""},
 		{"min-conclusive=3", calm, "too few"},
