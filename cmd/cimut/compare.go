@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cimut/cmd/cimut/internal/exit"
 	"cimut/pkg/report"
 )
 
@@ -19,9 +18,6 @@ Each run is a campaign's name, a run id or an exported directory.`,
 		Example: "  cimut compare results/monday nova-paper",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := out.check(); err != nil {
-				return exit.With(exit.Usage, err)
-			}
 			before, err := g.judge(cmd.Context(), args[:1])
 			if err != nil {
 				return err

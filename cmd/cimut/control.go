@@ -19,9 +19,12 @@ func newCancelCommand(g *globals) *cobra.Command {
 	return newStopCommand(g, bus.Cancel, "Stop a campaign for good, and wait until its hosts are restored; its results are kept")
 }
 
+// validateServices comes before a command that may have to run the services itself.
+func (g *globals) validateServices(*cobra.Command, []string) error { return g.collector.Validate() }
+
 func newStopCommand(g *globals, wish bus.Wish, short string) *cobra.Command {
 	return &cobra.Command{
-		Use: string(wish) + " [NAME]", Short: short, Args: cobra.MaximumNArgs(1),
+		Use: string(wish) + " [NAME]", Short: short, Args: cobra.MaximumNArgs(1), PreRunE: g.validateServices,
 		RunE: g.withRun(func(cmd *cobra.Command, r *runner.Runner, status bus.Status) (err error) {
 			if status.Phase != bus.Finished {
 				if status, err = r.Stop(cmd.Context(), status.Run, wish); err != nil {
@@ -40,7 +43,7 @@ func newResumeCommand(g *globals) *cobra.Command {
 		Short: "Go on with a campaign that has stopped, with the settings it began with",
 		Long: `Goes on with a campaign, also on the targets that were set aside. If its services are running elsewhere
 this returns at once; if not, they run here, as in cimut run.`,
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.MaximumNArgs(1), PreRunE: g.validateServices,
 		RunE: g.withRun(func(cmd *cobra.Command, r *runner.Runner, status bus.Status) error {
 			run := status.Run
 			if status.Phase == bus.Finished || run.Wish == bus.Cancel {

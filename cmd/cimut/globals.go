@@ -77,6 +77,7 @@ func (g *globals) openBus(ctx context.Context) (b *bus.Bus, closeBus func(), err
 		if err != nil {
 			return nil, nil, err
 		}
+		options.DataDir = dir
 		options.Extra, closeStore = embedded.Options(), func() { _ = embedded.Close() }
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
@@ -124,7 +125,10 @@ func (g *globals) withRun(use func(*cobra.Command, *runner.Runner, bus.Status) e
 func findRun(ctx context.Context, b *bus.Bus, args []string) (bus.Run, error) {
 	name := ""
 	if len(args) > 0 {
-		name = args[0]
+		// As from an unset variable, which must not pick the latest campaign to cancel or delete.
+		if name = args[0]; name == "" {
+			return bus.Run{}, exit.With(exit.Usage, errors.New("the campaign's name is empty"))
+		}
 	}
 	run, err := b.Find(ctx, name)
 	if errors.Is(err, bus.ErrNoRun) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -32,7 +31,7 @@ Without a name it takes the latest campaign, which may still be running.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			gate, err := report.ParseGate(failOn)
-			if err = errors.Join(out.check(), err); err != nil {
+			if err != nil {
 				return exit.With(exit.Usage, err)
 			}
 			return g.withResults(cmd.Context(), args, func(r *dashboard.Results) error {
@@ -102,30 +101,4 @@ func storedEvidence(ctx context.Context, b *bus.Bus, args []string) (*plan.Plan,
 	}
 	records, err := b.Records(ctx, run.ID)
 	return p, records, err
-}
-
-// output holds --format and -o.
-type output struct {
-	format, file string
-	formats      []string
-}
-
-func (o *output) flags(command *cobra.Command, formats []string) {
-	o.formats = formats
-	command.Flags().StringVar(&o.format, "format", formats[0], "one of "+strings.Join(formats, ", "))
-	command.Flags().StringVarP(&o.file, "output", "o", "", "write to this `file`, not to standard output")
-}
-
-func (o *output) check() error { return report.CheckFormat(o.format, o.formats) }
-
-// write touches the file only once there is something whole to put in it.
-func (o *output) write(command *cobra.Command, render func(io.Writer) error) error {
-	if o.file == "" || o.file == "-" {
-		return render(command.OutOrStdout())
-	}
-	var content bytes.Buffer
-	if err := render(&content); err != nil {
-		return err
-	}
-	return os.WriteFile(o.file, content.Bytes(), 0o666)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -71,13 +72,18 @@ func TestReportExportAndCompare(t *testing.T) {
 		{"report after --format csv -o out --fail-on worse-than=monday", exit.Gate, "functional-impact,hang"},
 		{"report before --format junit -o out --fail-on functional-impact", exit.Done, `failures="0"`},
 		{"compare monday after --format json -o out", exit.Done, `"direction": "worse"`},
+		{"report before -o out.html", exit.Done, "<!doctype html>"},
+		{"report before -o out.csv", exit.Done, "fault,repeat,"},
+		{"report before -o out.csv --format json", exit.Done, `"campaign": "before"`},
+		{"compare before after -o other.csv", exit.Usage, ""},
+		{"pause --influx-url localhost:8086", exit.Usage, ""},
 		{"report nothing", exit.Usage, ""},
 		{"report ./nothing", exit.Usage, ""},
 		{"report --format pdf", exit.Usage, ""},
 		{"report --fail-on crash", exit.Usage, ""},
 	} {
 		err := execute(t.Context(), append(strings.Fields(c.args), "--data-dir", dataDir))
-		output, _ := os.ReadFile("out")
+		output, _ := os.ReadFile(regexp.MustCompile(`\bout[.\w]*`).FindString(c.args))
 		if exit.Of(err) != c.code || !strings.Contains(string(output), c.output) {
 			t.Errorf("%s: exit %d (%v), want %d and %q in:\n%s", c.args, exit.Of(err), err, c.code, c.output, output)
 		}

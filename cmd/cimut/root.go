@@ -46,7 +46,6 @@ Exit codes: 0 done; 1 failed; 2 bad usage or input, nothing changed;
 		newDeleteCommand(g),
 		newScanCommand(g),
 		newDashboardCommand(g),
-		// commands
 	)
 	return root
 }

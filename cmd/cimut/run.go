@@ -81,7 +81,7 @@ func (g *globals) runCampaign(cmd *cobra.Command, path string, o runOptions) err
 	}
 	gate, gateErr := report.ParseGate(o.failOn)
 	file, loadErr := campaign.Load(path)
-	if err := errors.Join(o.check(g.nats.Outside() != ""), gateErr, loadErr); err != nil {
+	if err := errors.Join(o.check(g.nats.Outside() != ""), g.collector.Validate(), gateErr, loadErr); err != nil {
 		return exit.With(exit.Usage, err)
 	}
 	file.Survey.RunUnreached = file.Survey.RunUnreached || o.unreached

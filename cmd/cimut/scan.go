@@ -36,9 +36,6 @@ Operators:
   cimut scan --reverse fix.patch`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			o.Paths = paths
-			if strings.HasSuffix(o.file, ".json") && !cmd.Flags().Changed("format") {
-				o.format = "json"
-			}
 			if err := o.validate(cmd); err != nil {
 				return exit.With(exit.Usage, err)
 			}
@@ -78,7 +75,7 @@ func (o *scanOptions) validate(cmd *cobra.Command) error {
 	case o.Spread && o.Sample == 0:
 		return errors.New("--spread needs --sample")
 	}
-	return o.check()
+	return nil
 }
 
 func (o *scanOptions) scan(cmd *cobra.Command) (result *scan.Result, err error) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cimut/cmd/cimut/internal/exit"
 	"cimut/cmd/cimut/internal/runner"
 	"cimut/pkg/bus"
 )
@@ -42,11 +41,7 @@ func newListCommand(g *globals) *cobra.Command {
 		Use: "list", Short: "List the stored campaigns, oldest first", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return g.withRunner(cmd, func(r *runner.Runner) error {
-				runs, err := r.Bus.Runs(cmd.Context())
-				statuses := make([]bus.Status, len(runs))
-				for i := 0; err == nil && i < len(runs); i++ {
-					statuses[i], err = r.Bus.Status(cmd.Context(), runs[i])
-				}
+				statuses, err := r.Bus.Statuses(cmd.Context())
 				if err != nil {
 					return err
 				}
@@ -64,9 +59,6 @@ func newListCommand(g *globals) *cobra.Command {
 }
 
 func writeStatus(cmd *cobra.Command, out output, value any, table func(io.Writer)) error {
-	if err := out.check(); err != nil {
-		return exit.With(exit.Usage, err)
-	}
 	return out.write(cmd, func(w io.Writer) error {
 		if out.format == "json" {
 			return json.NewEncoder(w).Encode(value)

@@ -92,3 +92,13 @@ func (b *Bus) Status(ctx context.Context, run Run) (Status, error) {
 	}
 	return status, nil
 }
+
+// Statuses reads where every stored run stands, oldest first.
+func (b *Bus) Statuses(ctx context.Context) ([]Status, error) {
+	runs, err := b.Runs(ctx)
+	statuses := make([]Status, len(runs))
+	for i := 0; err == nil && i < len(runs); i++ {
+		statuses[i], err = b.Status(ctx, runs[i])
+	}
+	return statuses, err
+}

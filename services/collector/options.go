@@ -27,6 +27,12 @@ func (o *Options) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.InfluxBucket, "influx-bucket", "", "InfluxDB `bucket` or database (INFLUX_BUCKET, default cimut)")
 }
 
+// Validate checks the settings without reaching InfluxDB.
+func (o Options) Validate() error {
+	_, err := o.influx()
+	return err
+}
+
 // Check proves that InfluxDB takes writes, if there is one.
 func (o Options) Check(ctx context.Context) error {
 	settings, err := o.influx()

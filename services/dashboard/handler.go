@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -69,14 +70,11 @@ func serveJSON(find func(*http.Request) (document, error)) http.HandlerFunc {
 
 // statuses lists the runs, the latest first.
 func (c *cache) statuses(request *http.Request) (document, error) {
-	runs, err := c.bus.Runs(request.Context())
-	statuses := make([]bus.Status, len(runs))
-	for i := 0; err == nil && i < len(runs); i++ {
-		statuses[len(runs)-1-i], err = c.bus.Status(request.Context(), runs[i])
-	}
+	statuses, err := c.bus.Statuses(request.Context())
 	if err != nil {
 		return document{}, err
 	}
+	slices.Reverse(statuses)
 	return encode(statuses)
 }
 

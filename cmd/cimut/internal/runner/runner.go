@@ -56,16 +56,12 @@ func (r *Runner) Begin(ctx context.Context, request Request) (bus.Run, error) {
 		return last, err
 	}
 	same := last.Settings == prepare.SettingsHash(request.File, request.Prepare)
-	over := status.Phase == bus.Finished || last.Wish == bus.Cancel
 	switch {
-	case request.Fresh, last.Wish == bus.Cancel, over && !same:
-		if status.Phase != bus.Finished {
-			if _, err := r.Stop(ctx, last, bus.Cancel); err != nil {
-				return last, err
-			}
-		}
+	case status.Phase == bus.Finished && (request.Fresh || last.Wish == bus.Cancel || !same):
 		return r.submit(ctx, request)
-	case over:
+	case request.Fresh, last.Wish == bus.Cancel:
+		return r.replace(ctx, last, request)
+	case status.Phase == bus.Finished:
 		return last, fmt.Errorf("campaign %s %w; cimut report shows its results, and --fresh runs it again", last.Name, ErrFinished)
 	case same:
 		r.sayf("resuming %s at %d of %d", last.Name, status.Done, status.Total)
@@ -81,11 +77,26 @@ func (r *Runner) Begin(ctx context.Context, request Request) (bus.Run, error) {
 		request.File.Path, last.ID, last.Name))
 }
 
-
 func (r *Runner) submit(ctx context.Context, request Request) (bus.Run, error) {
 	p, err := makePlan(ctx, r.Pool, r.Progress, request)
 	if err != nil {
 		return bus.Run{}, err
+	}
+	return r.Bus.Submit(ctx, p, request.Until)
+}
+
+// replace cancels an unfinished run only once the new plan stands, so that a mistake in the campaign leaves it resumable.
+// It is paused first, since a plan is made from restored hosts.
+func (r *Runner) replace(ctx context.Context, last bus.Run, request Request) (bus.Run, error) {
+	if _, err := r.Stop(ctx, last, bus.Pause); err != nil {
+		return last, err
+	}
+	p, err := makePlan(ctx, r.Pool, r.Progress, request)
+	if err != nil {
+		return last, err
+	}
+	if _, err := r.Stop(ctx, last, bus.Cancel); err != nil {
+		return last, err
 	}
 	return r.Bus.Submit(ctx, p, request.Until)
 }
