@@ -15,6 +15,7 @@ import (
 	"cimut/pkg/campaign"
 	"cimut/pkg/cloud"
 	"cimut/pkg/evidence"
+	"cimut/pkg/remote"
 	"cimut/pkg/testkit/lab"
 	"cimut/services/workload/internal/step"
 )
@@ -115,6 +116,16 @@ func TestLabSweepTakesOnlyWhatIsMarked(t *testing.T) {
 	}
 	wantResidue(t, r.sweepOnly(), "allocation", "port")
 	wantResidue(t, r.sweepOnly())
+}
+
+func TestLabSweepCanBeNeutronsFirstRequest(t *testing.T) {
+	host := remote.New(lab.Login(t))
+	defer host.Close()
+	const restart = `systemctl restart devstack@q-svc && timeout 120 sh -c 'until curl -so /dev/null http://127.0.0.1:9696/; do sleep 0.2; done'`
+	if _, err := host.Output(t.Context(), remote.Command{Script: restart, Root: true}); err != nil {
+		t.Fatal(err)
+	}
+	wantResidue(t, labRig(t).sweepOnly())
 }
 
 func TestLabAFailedCheckIsAWrongResultAndTheRunGoesOn(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -84,6 +85,10 @@ func (w *sweep) search(ctx context.Context, k kind) error {
 		query = "?fields=id&fields=name&fields=device_id&project_id=" + project
 	}
 	listed, err := w.client.List(ctx, cloud.Request{Service: k.service, Path: k.collection + query}, key)
+	if k == port && cloud.HasStatus(err, http.StatusInternalServerError) {
+		// A Neutron that has just started cannot list ports until another query has set up its models. The caller tries again.
+		_, _ = w.client.Get(ctx, cloud.Network, "networks?fields=id&project_id="+project)
+	}
 	if err != nil {
 		return fmt.Errorf("look for leftovers: %w", err)
 	}
