@@ -33,11 +33,12 @@ func (s *Schedule) Next(now Situation) *evidence.Experiment {
 		return nil
 	case h.baselines < settings.FaultFree.Runs:
 		e := s.FaultFree(now.Target, evidence.Baseline)
-		if (h.baselines+1)%restartBaseline == 0 {
+		switch run := h.baselines + 1; {
+		// Only a fault-free reboot can teach which errors every boot logs, so even the shortest series has one.
+		case settings.Restart == campaign.RestartReboot && run%min(restartBaseline, settings.FaultFree.Runs) == 0:
+			e.Restart = evidence.Scope{Level: evidence.LevelReboot}
+		case run%restartBaseline == 0:
 			e.Restart = All(s.plan, now.Target)
-			if settings.Restart == campaign.RestartReboot {
-				e.Restart = evidence.Scope{Level: evidence.LevelReboot}
-			}
 		}
 		return e
 	case s.queue == nil:

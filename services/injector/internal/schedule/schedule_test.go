@@ -94,6 +94,26 @@ func TestTroubleThatRecursIsTriedABoundedNumberOfTimes(t *testing.T) {
 	}
 }
 
+func TestARebootingCampaignRebootsWithoutAFaultFirst(t *testing.T) {
+	for runs, want := range map[int][]int{1: {1}, 2: {2}, 3: {3}, 7: {3, 6}} {
+		p := newPlan(1, 1)
+		p.Campaign.Restart, p.Campaign.FaultFree.Runs = campaign.RestartReboot, runs
+		s := New(p)
+		var rebooted []int
+		for run := 1; run <= runs; run++ {
+			e := s.Next(Situation{Target: "target0"})
+			s.Started(e)
+			s.Finished(passing(e))
+			if e.Restart.Level == evidence.LevelReboot {
+				rebooted = append(rebooted, run)
+			}
+		}
+		if !slices.Equal(rebooted, want) {
+			t.Errorf("of %d fault-free runs, %v began with a reboot", runs, rebooted)
+		}
+	}
+}
+
 func TestALimitBoundsTheFaultsThatRun(t *testing.T) {
 	p := newPlan(10, 1)
 	p.Campaign.Limit, p.Campaign.Repeats = 4, 2
