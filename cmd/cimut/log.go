@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"cimut/cmd/cimut/internal/exit"
+	"cimut/pkg/display"
 	"cimut/pkg/journal"
 )
 
@@ -73,23 +73,10 @@ func printLogEntry(out io.Writer, entry journal.Entry) {
 	if entry.Outcome != journal.Mutated {
 		end += " " + when(entry.Undone)
 	}
-	fmt.Fprintf(out, "%s  %s  %s:%d  %s\n", when(entry.Time), escapeControls(entry.Who), escapeControls(entry.File), entry.Line, end)
+	fmt.Fprintf(out, "%s  %s  %s:%d  %s\n", when(entry.Time), display.Line(entry.Who), display.Line(entry.File), entry.Line, end)
 	for _, side := range [][2]string{{"-", entry.Old}, {"+", entry.New}} {
 		for line := range strings.SplitSeq(side[1], "\n") {
-			fmt.Fprintf(out, "  %s %s\n", side[0], escapeControls(strings.TrimSuffix(line, "\r")))
+			fmt.Fprintf(out, "  %s %s\n", side[0], display.Line(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    ")))
 		}
 	}
-}
-
-// escapeControls keeps text that others wrote from steering the terminal.
-func escapeControls(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if strconv.IsPrint(r) || r == '\t' {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
 }

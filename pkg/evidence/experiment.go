@@ -82,6 +82,9 @@ type Scope struct {
 	Services []Service `json:"services,omitempty"`
 }
 
+// Restarts reports whether the order restarts anything.
+func (s Scope) Restarts() bool { return s.Level != "" && s.Level != LevelNone }
+
 // Service names one watched service on one host.
 type Service struct {
 	Host   string `json:"host"`

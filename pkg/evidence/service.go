@@ -13,6 +13,9 @@ const (
 	Crashed  Status = "failed"
 )
 
+// Statuses lists every status, the healthiest first.
+var Statuses = []Status{Active, Starting, Inactive, Crashed}
+
 // State is what a service's manager says about it.
 type State struct {
 	Service

@@ -2,6 +2,8 @@ package evidence
 
 import "slices"
 
+const thinnedLogs = "some kinds of entry were left out, to fit the evidence into one message"
+
 // Thin drops about half of the record's kept steps, or else of its logs, and reports whether anything went.
 // The totals stay, and so does each share's first step of every result.
 func (r *Record) Thin() (thinned bool) {
@@ -25,6 +27,9 @@ func (r *Record) Thin() (thinned bool) {
 	if !thinned && r.Observation != nil && len(r.Observation.Logs) > 0 {
 		observation := *r.Observation
 		observation.Logs = observation.Logs[:len(observation.Logs)/2]
+		if !slices.Contains(observation.LogGaps, thinnedLogs) {
+			observation.LogGaps = append(slices.Clip(observation.LogGaps), thinnedLogs)
+		}
 		r.Observation, thinned = &observation, true
 	}
 	return thinned

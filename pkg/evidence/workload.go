@@ -43,6 +43,9 @@ type Step struct {
 	RequestID string    `json:"request_id,omitempty"`
 }
 
+// Ended is zero for a step whose time was not kept.
+func (s Step) Ended() time.Time { return After(s.Began, s.Seconds) }
+
 // StepTotal sums up the runs of one step. Seconds and MaxSeconds cover the runs that passed.
 type StepTotal struct {
 	Name       string         `json:"name"`

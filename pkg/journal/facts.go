@@ -4,7 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"cimut/pkg/display"
 )
 
 // facts are the "key value" lines that the program prints.
@@ -38,7 +39,7 @@ func (f facts) first(key string) string {
 	return ""
 }
 
-func (f facts) holder() string { return oneLine(f.first("holder")) }
+func (f facts) holder() string { return display.Line(f.first("holder")) }
 
 func (f facts) left() time.Duration {
 	seconds, _ := strconv.Atoi(f.first("left"))
@@ -53,13 +54,4 @@ func (f facts) open() map[string]string {
 		paths[id] = path
 	}
 	return paths
-}
-
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"cimut/pkg/display"
 	"cimut/pkg/secret"
 )
 
@@ -46,12 +47,7 @@ func describe(holder string, change Change) string {
 	return string(line)
 }
 
-func excerpt(text string) string {
-	if text = secret.Mask(text); len(text) > maxText {
-		return strings.ToValidUTF8(text[:maxText], "") + "…"
-	}
-	return text
-}
+func excerpt(text string) string { return display.Cut(secret.Mask(text), maxText) }
 
 // Log returns the mutations that the host remembers, oldest first. Journals that belong to
 // another user and cannot be read are named in unread.

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 )
-
-var statuses = []evidence.Status{evidence.Active, evidence.Starting, evidence.Inactive, evidence.Crashed}
 
 func writeCSV(w io.Writer, r *Report) error {
 	named := map[string]string{}
@@ -26,7 +25,7 @@ func writeCSV(w io.Writer, r *Report) error {
 	for _, name := range timeNames {
 		header = append(header, name+"_seconds")
 	}
-	for _, status := range statuses {
+	for _, status := range evidence.Statuses {
 		header = append(header, "services_"+string(status))
 	}
 	for _, label := range labels {
@@ -56,7 +55,7 @@ func csvRow(e *Entry, labels []string) []string {
 	for _, value := range timesInOrder(e.Times) {
 		row = append(row, decimal(value))
 	}
-	for _, status := range statuses {
+	for _, status := range evidence.Statuses {
 		if len(e.Statuses) == 0 {
 			row = append(row, "")
 		} else {
@@ -82,7 +81,7 @@ func WriteCSV(w io.Writer, rows [][]string) error {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = printable(cell)
+			cells[i] = display.Line(cell)
 			if strings.IndexAny(strings.TrimSpace(cells[i]), "=+-@") == 0 {
 				cells[i] = "'" + cells[i]
 			}

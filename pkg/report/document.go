@@ -4,11 +4,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+
+	"cimut/pkg/display"
 )
 
 // document is a report for people, before it is laid out for a terminal or as Markdown. All of it is plain text.
@@ -43,7 +43,7 @@ func writeText(w io.Writer, d document) error {
 	style := table.StyleLight
 	style.Options = table.Options{SeparateHeader: true}
 	return buffered(w, func(out *bufio.Writer) {
-		fmt.Fprintln(out, printable(d.title))
+		fmt.Fprintln(out, display.Line(d.title))
 		for _, s := range d.tables {
 			if len(s.rows) == 0 {
 				continue
@@ -55,14 +55,14 @@ func writeText(w io.Writer, d document) error {
 			for _, row := range s.rows {
 				t.AppendRow(printableRow(row))
 			}
-			fmt.Fprintf(out, "\n%s\n%s\n", printable(s.title), t.Render())
+			fmt.Fprintf(out, "\n%s\n%s\n", display.Line(s.title), t.Render())
 			if s.omitted > 0 {
 				fmt.Fprintln(out, " "+s.omission())
 			}
 		}
 		fmt.Fprintln(out)
 		for _, note := range d.notes {
-			fmt.Fprintln(out, printable(note))
+			fmt.Fprintln(out, display.Line(note))
 		}
 	})
 }
@@ -70,25 +70,9 @@ func writeText(w io.Writer, d document) error {
 func printableRow(cells []string) table.Row {
 	row := make(table.Row, len(cells))
 	for i, cell := range cells {
-		row[i] = printable(cell)
+		row[i] = display.Line(cell)
 	}
 	return row
-}
-
-// printable keeps text on one line, and spells out whatever a terminal would obey.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case unicode.IsSpace(r):
-			out.WriteByte(' ')
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }
 
 func writeMarkdown(w io.Writer, d document) error {
@@ -126,4 +110,4 @@ var markdownEscapes = strings.NewReplacer(
 	"<", "&lt;", ">", "&gt;", "&", "&amp;",
 )
 
-func markdownText(text string) string { return markdownEscapes.Replace(printable(text)) }
+func markdownText(text string) string { return markdownEscapes.Replace(display.Line(text)) }

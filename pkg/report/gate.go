@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cimut/pkg/archive"
+	"cimut/pkg/display"
 	"cimut/pkg/verdict"
 )
 
@@ -138,7 +139,7 @@ func (g *Gate) Check(r *Report) error {
 	var matches []string
 	for _, check := range append(slices.Clone(g.rules), g.tooFew) {
 		if match := check(r); match != "" {
-			matches = append(matches, printable(match))
+			matches = append(matches, display.Line(match))
 		}
 	}
 	if len(matches) == 0 {

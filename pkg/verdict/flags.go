@@ -17,7 +17,7 @@ func (j *Judgement) flagSteps(failed []evidence.Step) {
 		return
 	}
 	j.Raise(Late, sentence("Only after the check of step %s had failed, %s", failed[0].Name, describeStep(failed[call])))
-	j.Times.CheckToError = between(ended(failed[0]), ended(failed[call]))
+	j.Times.CheckToError = between(failed[0].Ended(), failed[call].Ended())
 }
 
 // flagSpread notes which modules showed signs of the fault.
@@ -88,7 +88,7 @@ func (j *Judgement) Follow(r *evidence.Record, recoveries []*evidence.Record) {
 			j.Times.Recovery = between(r.Reversion.At, check.Ended)
 			return
 		}
-		restarted := attempt != r || restarts(r.Reversion.Restart)
+		restarted := attempt != r || r.Reversion.Restart.Restarts()
 		if restarted && len(attempt.Troubles) == 0 && !j.Has(Persistent) {
 			j.Raise(Persistent, sentence("The target was still broken after the restore and a restart: %s", brief(check.Reason)))
 		}

@@ -106,12 +106,8 @@ func usages(r *evidence.Record) []evidence.Usage {
 	return r.Closing.Usage
 }
 
-func restarts(scope evidence.Scope) bool {
-	return scope.Level != "" && scope.Level != evidence.LevelNone
-}
-
 func runFigures(r *evidence.Record) map[figure]float64 {
-	under := conditions{target: r.Experiment.Target, cold: restarts(r.Experiment.Restart)}
+	under := conditions{target: r.Experiment.Target, cold: r.Experiment.Restart.Restarts()}
 	for _, share := range r.Shares {
 		under.clients += share.Clients
 	}
@@ -129,7 +125,7 @@ func runFigures(r *evidence.Record) map[figure]float64 {
 }
 
 func proofFigures(r *evidence.Record) map[figure]float64 {
-	under := conditions{target: r.Experiment.Target, cold: r.Reversion != nil && restarts(r.Reversion.Restart), clients: 1}
+	under := conditions{target: r.Experiment.Target, cold: r.Reversion != nil && r.Reversion.Restart.Restarts(), clients: 1}
 	return stepFigures(under, []evidence.Share{{Steps: r.Check.Steps}})
 }
 

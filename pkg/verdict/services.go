@@ -88,7 +88,7 @@ func downAt(r *evidence.Record, first evidence.Readiness) time.Time {
 		return observed
 	}
 	if first.Seconds > 0 && (first.Relapsed || first.Status != evidence.Active) {
-		return after(r.Restart.Began, first.Seconds)
+		return evidence.After(r.Restart.Began, first.Seconds)
 	}
 	if r.Closing != nil {
 		for _, change := range r.Closing.Changes {

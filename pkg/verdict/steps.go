@@ -3,7 +3,6 @@ package verdict
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"cimut/pkg/evidence"
 )
@@ -21,7 +20,7 @@ func failedSteps(r *evidence.Record) []evidence.Step {
 			}
 		}
 	}
-	slices.SortStableFunc(failed, func(a, b evidence.Step) int { return ended(a).Compare(ended(b)) })
+	slices.SortStableFunc(failed, func(a, b evidence.Step) int { return a.Ended().Compare(b.Ended()) })
 	for _, share := range r.Shares {
 		for _, total := range share.Totals {
 			for _, result := range failures {
@@ -33,8 +32,6 @@ func failedSteps(r *evidence.Record) []evidence.Step {
 	}
 	return failed
 }
-
-func ended(step evidence.Step) time.Time { return after(step.Began, step.Seconds) }
 
 func describeStep(step evidence.Step) string {
 	text := "step " + step.Name

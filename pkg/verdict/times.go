@@ -31,7 +31,7 @@ func measureTimes(r *evidence.Record, f *plan.Fault, j *Judgement, failed []evid
 	}
 	symptom, detection := down, down
 	if len(failed) > 0 {
-		symptom = earlier(symptom, ended(failed[0]))
+		symptom = earlier(symptom, failed[0].Ended())
 	}
 	for _, group := range j.NewErrors {
 		detection = earlier(detection, group.First)
@@ -50,13 +50,6 @@ func earlier(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-func after(start time.Time, seconds float64) time.Time {
-	if start.IsZero() {
-		return start
-	}
-	return start.Add(time.Duration(seconds * float64(time.Second)))
 }
 
 // between is never negative, though the two times may come from different clocks.

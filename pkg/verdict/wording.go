@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 )
@@ -19,10 +20,7 @@ func sentence(format string, args ...any) string {
 
 // brief makes a message fit into a one-line sentence.
 func brief(text string) string {
-	if len(text) > quoteLimit {
-		text = strings.ToValidUTF8(text[:quoteLimit], "") + "…"
-	}
-	return strings.Join(strings.Fields(text), " ")
+	return strings.Join(strings.Fields(display.Cut(text, quoteLimit)), " ")
 }
 
 func joinClauses(clauses ...string) string {

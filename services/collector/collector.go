@@ -68,7 +68,7 @@ func (c *collector) sample(ctx context.Context, p *plan.Plan, name string) error
 
 func (c *collector) finish(ctx context.Context, job bus.Job) ([]event.Event, error) {
 	experiment := job.Record.Experiment
-	if recovery := job.Record.Recovery; recovery != nil && recovery.Scope.Level != evidence.LevelNone {
+	if recovery := job.Record.Recovery; recovery != nil && recovery.Scope.Restarts() {
 		// A campaign may end within a second of its last restart, and its last sample should not show services down.
 		_, _ = c.states(ctx, job, target.Hosts(c.Pool, job.Plan, experiment.Target))
 	}

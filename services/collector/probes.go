@@ -57,7 +57,7 @@ func (p *probes) idle(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	end := time.Now().Add(time.Duration(p.Record.Experiment.IdleSeconds * float64(time.Second)))
+	end := time.Now().Add(evidence.Duration(p.Record.Experiment.IdleSeconds))
 	for time.Now().Before(end) {
 		if p.fault != nil {
 			if _, ran, err := p.firstHit(ctx); ran || err != nil {

@@ -42,8 +42,7 @@ func stepAt(shares []evidence.Share, at time.Time) string {
 	name, nearest := unnamedStep, time.Duration(-1)
 	for _, share := range shares {
 		for _, step := range share.Steps {
-			ended := step.Began.Add(time.Duration(step.Seconds * float64(time.Second)))
-			distance := max(step.Began.Sub(at), at.Sub(ended), 0)
+			distance := max(step.Began.Sub(at), at.Sub(step.Ended()), 0)
 			if step.Result != evidence.Skipped && (nearest < 0 || distance < nearest) {
 				name, nearest = step.Name, distance
 			}

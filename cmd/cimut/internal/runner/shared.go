@@ -8,6 +8,7 @@ import (
 	"cimut/cmd/cimut/internal/exit"
 	"cimut/pkg/bus"
 	"cimut/pkg/cloud"
+	"cimut/pkg/display"
 	"cimut/pkg/plan"
 	"cimut/pkg/secret"
 )
@@ -42,7 +43,7 @@ func (r *Runner) strangers(ctx context.Context, p *plan.Plan) error {
 		if errors.Is(err, cloud.ErrShared) {
 			found = append(found, fmt.Errorf("target %s: %w", t.Name, err))
 		} else if err != nil {
-			r.sayf("note: could not look for other people's servers on %s: %s", t.Name, printable(secret.Mask(err.Error())))
+			r.sayf("note: could not look for other people's servers on %s: %s", t.Name, display.Line(secret.Mask(err.Error())))
 		}
 	}
 	return errors.Join(found...)

@@ -7,12 +7,12 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
 
 	"cimut/pkg/bus"
+	"cimut/pkg/display"
 	"cimut/pkg/event"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
@@ -79,7 +79,7 @@ func (v *view) update(ctx context.Context, status bus.Status) {
 		v.said[target.Target] = target.Message
 	}
 	if count := Count(status.Progress); v.width > 0 {
-		fmt.Fprint(v.out, text.Snip(printable(count+"  "+strings.Join(doing, "  ")), v.width-1, "…"))
+		fmt.Fprint(v.out, text.Snip(display.Line(count+"  "+strings.Join(doing, "  ")), v.width-1, "…"))
 	} else if key := fmt.Sprint(status.Done); status.Done > 0 && v.said[""] != key && status.Done%max(1, status.Total/20) == 0 {
 		v.said[""] = key
 		v.line(count)
@@ -107,7 +107,7 @@ func (v *view) describe(r *evidence.Record) string {
 }
 
 func (v *view) line(line string) {
-	if line = printable(line); v.width > 0 {
+	if line = display.Line(line); v.width > 0 {
 		line = text.Snip(line, v.width-1, "…")
 	}
 	fmt.Fprintln(v.out, line)
@@ -118,16 +118,6 @@ func (v *view) clear() {
 	if v.width > 0 {
 		fmt.Fprint(v.out, "\r\x1b[K")
 	}
-}
-
-// printable keeps what a service said from driving the terminal.
-func printable(line string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, line)
 }
 
 // Count says how far a run has come, and how long it has left.

@@ -24,10 +24,9 @@ func usage(record *evidence.Record, service evidence.Service, points []point) (e
 			to = share.Ended
 		}
 	}
-	restarted := record.Restart.Scope.Level != evidence.LevelNone && record.Restart.Scope.Level != ""
 	usage := evidence.Usage{
 		Service:         service,
-		CPUSeconds:      cpuSeconds(points, from, to, restarted),
+		CPUSeconds:      cpuSeconds(points, from, to, record.Restart.Scope.Restarts()),
 		PeakBytes:       peakBytes(points, from, record.Observation.At),
 		WorkersReplaced: workersReplaced(points, from, record.Observation.At),
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/influxdata/influxdb-client-go/v2/api/write"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 )
 
@@ -49,7 +50,7 @@ func point(measurement string, at time.Time, values fields, labels ...tags) *wri
 			}
 		case string:
 			if value != "" {
-				p.AddField(key, safeField.Replace(strings.ToValidUTF8(value[:min(len(value), maxFieldBytes)], "")))
+				p.AddField(key, safeField.Replace(strings.ToValidUTF8(display.Cut(value, maxFieldBytes), "")))
 			}
 		default:
 			p.AddField(key, value)
@@ -98,7 +99,7 @@ func moduleFields(services []evidence.ServiceSample) fields {
 		}
 	}
 	values := fields{}
-	for _, status := range []evidence.Status{evidence.Active, evidence.Starting, evidence.Inactive, evidence.Crashed} {
+	for _, status := range evidence.Statuses {
 		values[string(status)] = statuses[status]
 	}
 	if running > 0 {

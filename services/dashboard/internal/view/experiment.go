@@ -75,7 +75,7 @@ func marks(r *evidence.Record) (marks []chart.Mark) {
 	}
 	restart := func(done *evidence.Restart) {
 		switch {
-		case done == nil || done.Scope.Level == evidence.LevelNone:
+		case done == nil || !done.Scope.Restarts():
 		case done.Scope.Level == evidence.LevelServices:
 			add("restart", done.Began)
 		default:

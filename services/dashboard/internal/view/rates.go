@@ -116,8 +116,7 @@ func figures(r *report.Report) any {
 
 // statusBars puts the faults with the fewest active services first.
 func statusBars(r *report.Report, by, class string) chart.Bars {
-	statuses := []evidence.Status{evidence.Active, evidence.Starting, evidence.Inactive, evidence.Crashed}
-	bars := chart.Bars{Of: "fault", Styles: styles(statuses)}
+	bars := chart.Bars{Of: "fault", Styles: styles(evidence.Statuses)}
 	for i := range r.Faults {
 		f := &r.Faults[i]
 		if !f.Judged() || len(f.Statuses) == 0 || valueOf(f.Site, by) != class {
@@ -125,7 +124,7 @@ func statusBars(r *report.Report, by, class string) chart.Bars {
 		}
 		speaker := slices.IndexFunc(f.Entries, func(e report.Entry) bool { return e.Verdict == f.Verdict })
 		bar := chart.Bar{Name: f.ID, Link: experimentLink(r, &f.Entries[speaker])}
-		for _, status := range statuses {
+		for _, status := range evidence.Statuses {
 			bar.Values = append(bar.Values, float64(f.Statuses[status]))
 		}
 		bars.Rows = append(bars.Rows, bar)

@@ -148,7 +148,7 @@ func Replay(r *evidence.Record, detail evidence.Detail) (samples []evidence.Samp
 	for _, s := range detail.Series {
 		for i, seconds := range s.Seconds {
 			samples = append(samples, evidence.Sample{
-				Host: s.Host, At: r.Started.Add(time.Duration(seconds * float64(time.Second))),
+				Host: s.Host, At: r.Started.Add(evidence.Duration(seconds)),
 				Services: []evidence.ServiceSample{{
 					State: evidence.State{Service: s.Service, Status: s.Status[i]}, Load: evidence.Load{CPU: s.CPU[i], Memory: s.Memory[i]},
 				}},
