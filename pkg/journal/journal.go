@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cimut/pkg/display"
 	"cimut/pkg/fault"
 	"cimut/pkg/remote"
 )
@@ -72,15 +73,12 @@ func Open(client *remote.Client, stateDir string) *Journal {
 	return &Journal{client: client, stateDir: stateDir}
 }
 
-// Dir returns the state directory, which need not exist yet.
+// Dir returns the state directory with its links resolved, if it can be trusted. It need not exist yet.
 func (j *Journal) Dir(ctx context.Context) (string, error) {
-	if path.IsAbs(j.stateDir) {
-		return j.stateDir, nil
-	}
 	if dir := j.resolved.Load(); dir != nil {
 		return *dir, nil
 	}
-	said, err := call{dir: j.stateDir, action: "dir"}.send(ctx, j.client)
+	said, err := call{dir: j.stateDir, action: "resolve"}.send(ctx, j.client)
 	if err != nil {
 		return "", err
 	}
@@ -98,7 +96,7 @@ func (j *Journal) Acquire(ctx context.Context, terms Terms) (*Hold, error) {
 	if terms.Deadline <= 0 || terms.Deadline > MaxDeadline {
 		return nil, fmt.Errorf("the deadline %s is not between 1s and %s", terms.Deadline, MaxDeadline)
 	}
-	hold := &Hold{client: j.client, token: rand.Text()[:16], holder: oneLine(terms.Holder)}
+	hold := &Hold{client: j.client, token: rand.Text()[:16], holder: display.Line(terms.Holder)}
 	seconds := strconv.Itoa(int(math.Ceil(terms.Deadline.Seconds())))
 	said, err := call{
 		dir: j.stateDir, action: "acquire", input: terms.RestartScript, urgent: true,

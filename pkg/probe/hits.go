@@ -70,7 +70,7 @@ func parseHits(output string, received time.Time) ([]evidence.Hit, error) {
 	}
 	var hits []evidence.Hit
 	for _, slot := range slices.Sorted(maps.Keys(first)) {
-		age := time.Duration(max(hostNow-first[slot], 0) * float64(time.Second))
+		age := evidence.Duration(max(hostNow-first[slot], 0))
 		hits = append(hits, evidence.Hit{Slot: slot, At: received.Add(-age)})
 	}
 	return hits, nil

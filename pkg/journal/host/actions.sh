@@ -3,6 +3,11 @@
 
 do_dir() { fact "dir $dir"; }
 
+do_resolve() {
+	require_trusted
+	do_dir
+}
+
 do_places() {
 	if [ -n "$standard" ]; then standard_dirs; elif [ -f "$dir/format" ]; then fact "$dir"; fi |
 		while IFS= read -r place; do fact "dir $place"; done
