@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-
-	"cimut/pkg/secret"
 )
 
 // Phase is where a target, or a whole run, stands.
@@ -61,7 +59,10 @@ func targetKey(run, target string) string { return "target." + run + "." + token
 
 // SetTarget stores a target's status.
 func (b *Bus) SetTarget(ctx context.Context, run string, status TargetStatus) error {
-	status.At, status.Message = time.Now(), secret.Mask(status.Message)
+	status.At = time.Now()
+	if err := b.mask(ctx, run, &status); err != nil {
+		return err
+	}
 	return b.put(ctx, targetKey(run, status.Target), status)
 }
 

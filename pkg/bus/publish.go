@@ -28,7 +28,7 @@ func (b *Bus) Publish(ctx context.Context, attempt *event.Attempt, e event.Event
 		experiment = e.Experiment
 	}
 	e.Key, e.Target, e.At, e.ID = experiment.Key, experiment.Target, time.Now(), rand.Text()
-	if err := b.mask(ctx, &e); err != nil {
+	if err := b.mask(ctx, e.Key.Run, &e); err != nil {
 		return err
 	}
 	for {

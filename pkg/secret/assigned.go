@@ -19,13 +19,14 @@ var (
 )
 
 // assignedSpans finds the values of key=value, "key": "value" and Header: value whose key names a secret.
-func assignedSpans(text string) []span {
+// In code only a string literal can be one.
+func assignedSpans(text string, inCode bool) []span {
 	var spans []span
 	for at := 0; at < len(text); at++ {
 		if text[at] != '=' && text[at] != ':' {
 			continue
 		}
-		if value, found := assignedValue(text, at); found {
+		if value, found := assignedValue(text, at, inCode); found {
 			spans = append(spans, value)
 			at = value.end - 1
 		}
@@ -34,7 +35,7 @@ func assignedSpans(text string) []span {
 }
 
 // assignedValue returns the secret that follows the = or : at this offset, if there is one.
-func assignedValue(text string, separator int) (span, bool) {
+func assignedValue(text string, separator int, inCode bool) (span, bool) {
 	before := strings.TrimRight(text[:separator], ` "'\`)
 	header := endsInAny(before, secretHeaders)
 	if !header && !endsInAny(before, secretKeys) {
@@ -44,7 +45,7 @@ func assignedValue(text string, separator int) (span, bool) {
 	value, quoted := quotedValue(text, start)
 	switch {
 	case quoted:
-	case text[separator] == ':' && isProse(before, text[start:]):
+	case inCode, text[separator] == ':' && isProse(before, text[start:]):
 		return span{}, false
 	case header:
 		value = span{start, runEnd(text, start, func(b byte) bool { return !strings.ContainsRune("\r\n\"']", rune(b)) })}

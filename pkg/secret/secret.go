@@ -39,8 +39,13 @@ func Compile(patterns []string) (*Masker, error) {
 }
 
 // Mask returns text with every secret replaced by Hidden.
-func (m *Masker) Mask(text string) string {
-	spans := slices.Concat(registeredSpans(text), tokenSpans(text), assignedSpans(text))
+func (m *Masker) Mask(text string) string { return m.mask(text, false) }
+
+// MaskCode is Mask for a program's source, where token = fetch() holds no secret and stays readable.
+func (m *Masker) MaskCode(text string) string { return m.mask(text, true) }
+
+func (m *Masker) mask(text string, inCode bool) string {
+	spans := slices.Concat(registeredSpans(text), tokenSpans(text), assignedSpans(text, inCode))
 	if m != nil {
 		for _, pattern := range m.patterns {
 			for _, match := range pattern.FindAllStringIndex(text, -1) {

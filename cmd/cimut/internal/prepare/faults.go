@@ -37,6 +37,7 @@ func (p *preparation) locateFaults(faults []fault.Fault, files map[string]*sourc
 		}
 		p.plan.Faults = append(p.plan.Faults, located)
 	}
+	maskDiffs(p.plan, p.file.Mask, contents)
 	return contents
 }
 
