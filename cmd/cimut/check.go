@@ -48,9 +48,7 @@ func checkCampaign(cmd *cobra.Command, path string, sudoers bool) error {
 		return err
 	}
 	p, notes, err := prepare.Plan(cmd.Context(), &pool, file, prepare.Options{Version: daemon.Version(), MayBeEmpty: true})
-	for _, note := range notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
+	printNotes(cmd, notes)
 	if err == nil {
 		fmt.Fprint(cmd.OutOrStdout(), prepare.Summary(p))
 	}

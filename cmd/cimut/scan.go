@@ -100,7 +100,7 @@ func (o *scanOptions) scan(cmd *cobra.Command) (result *scan.Result, err error) 
 	if result, err = scanner.Scan(cmd.Context(), sources); err != nil {
 		return nil, err
 	}
-	printNotes(cmd, result.Skipped)
+	printNotes(cmd, result.Notes)
 	if len(sources) == 0 {
 		return nil, fmt.Errorf("there is no file to scan in %s", strings.Join(o.Paths, ", "))
 	}
@@ -127,7 +127,7 @@ func (o *scanOptions) reverse(cmd *cobra.Command, pool *remote.Pool, scanner *sc
 	}
 	result, err := scan.Reverse(o.patch, o.Paths, lookup)
 	if err == nil {
-		printNotes(cmd, result.Skipped)
+		printNotes(cmd, result.Notes)
 	}
 	return result, err
 }
@@ -143,10 +143,4 @@ func (o *scanOptions) sources(cmd *cobra.Command, pool *remote.Pool, scanner *sc
 	sources, notes, err := prepare.ScanSources(cmd.Context(), pool, file, scanner, paths)
 	printNotes(cmd, notes)
 	return sources, err
-}
-
-func printNotes(cmd *cobra.Command, notes []string) {
-	for _, note := range notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"syscall"
 
 	"cimut/pkg/evidence"
+	"cimut/pkg/textfile"
 )
 
 // Version changes when a field is removed or changes its meaning.
@@ -49,7 +49,7 @@ func Holds(dir string) bool {
 }
 
 func readManifest(dir string) (m manifest, err error) {
-	content, err := os.ReadFile(filepath.Join(dir, manifestFile))
+	content, err := textfile.Read(filepath.Join(dir, manifestFile), maxDocument)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return m, fmt.Errorf("%s is %w: it has no %s", dir, ErrNotExport, manifestFile)

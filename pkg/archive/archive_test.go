@@ -102,3 +102,18 @@ func TestAnExportOfAnotherVersionIsNotWrittenOver(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnExportThatAWindowsEditorSavedIsRead(t *testing.T) {
+	dir, want := t.TempDir(), contents("r1")
+	must(t, archive.Write(dir, want))
+	for _, name := range []string{"manifest.json", "plan.json", "records.jsonl"} {
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte("\ufeff"+strings.ReplaceAll(string(content), "\n", "\r\n")), 0o600))
+	}
+	p, records, err := archive.Read(dir)
+	must(t, err)
+	if diff := cmp.Diff([]any{want.Plan, want.Records}, []any{p, records}); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -10,10 +10,14 @@ import (
 
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
+	"cimut/pkg/textfile"
 )
 
-// maxLine is far above what the bus lets one attempt hold.
-const maxLine = 256 << 20
+const (
+	// maxLine is far above what the bus lets one attempt hold, and maxDocument above the plan of the largest campaign.
+	maxLine     = 256 << 20
+	maxDocument = 16 << 30
+)
 
 // Read returns an export's plan and records.
 func Read(dir string) (*plan.Plan, []*evidence.Record, error) {
@@ -61,7 +65,7 @@ func ReadDetails(dir string) (map[evidence.Key]evidence.Detail, error) {
 }
 
 func readPlan(path, run string) (*plan.Plan, error) {
-	content, err := os.ReadFile(path)
+	content, err := textfile.Read(path, maxDocument)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +89,7 @@ func readLines[T any](path string, take func(*T) error) error {
 		return err
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(file)
+	lines := bufio.NewScanner(textfile.Decode(file))
 	lines.Buffer(make([]byte, 1<<20), maxLine)
 	for number := 1; lines.Scan(); number++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {

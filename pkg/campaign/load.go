@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"cimut/pkg/fault"
 	"cimut/pkg/remote"
 )
 
@@ -51,6 +53,7 @@ func Load(path string) (*File, error) {
 	list.addDecoded(file.Faults, file.settings)
 	includeProblems := file.readIncludes(&list)
 	file.Faults = list.faults
+	file.noteNoBreakSpaces()
 
 	problems = slices.Concat(file.settings.problems, list.problems, file.unknownFaultHosts())
 	for _, problem := range slices.Concat(countProblems, file.validate(), includeProblems) {
@@ -83,6 +86,18 @@ func (f *File) FaultPlace(id string) Place {
 // unreadable reports whether a setting's value was refused, so that what follows from that is not reported too.
 func (f *File) unreadable(path string) bool {
 	return f.settings.isSet(path) && slices.ContainsFunc(f.settings.problems, func(p PlacedProblem) bool { return p.Path == path })
+}
+
+// noteNoBreakSpaces points out what text copied from a page or a PDF brings along, and no diff shows.
+func (f *File) noteNoBreakSpaces() {
+	const noBreakSpace = "\u00a0"
+	for _, listed := range f.Faults {
+		if slices.ContainsFunc(listed.AllEdits(), func(e fault.Edit) bool {
+			return strings.Contains(e.Mutated, noBreakSpace) && !strings.Contains(e.Original, noBreakSpace)
+		}) {
+			f.Notes = append(f.Notes, fmt.Sprintf("%s: %s: mutated has a no-break space, which code does not take for a space", f.FaultPlace(listed.ID), FaultPath(listed.ID)))
+		}
+	}
 }
 
 // readIncludes reads each included file once, in the order of the patterns and then of the names.

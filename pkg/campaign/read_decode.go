@@ -115,6 +115,10 @@ func (d *decoder) decodeList(node *yaml.Node, value reflect.Value, path string, 
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node}
 	}
+	if len(items) > MaxFaults {
+		d.fail(items[MaxFaults], path, "more entries than the limit of %d", MaxFaults)
+		return
+	}
 	value.Set(reflect.MakeSlice(value.Type(), len(items), len(items)))
 	for i, item := range items {
 		inner := itemPath(path, i)

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -15,9 +13,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"cimut/pkg/textfile"
 )
 
 // The limits on what a campaign and its fault files may hold.
@@ -36,23 +33,9 @@ func fileProblem(path string, line int, format string, args ...any) Problems {
 
 // readText returns a file without its byte order mark, in UTF-8 if it had one.
 func readText(path string) ([]byte, Problems) {
-	file, err := os.Open(path)
-	var text []byte
-	if err == nil {
-		defer file.Close()
-		text, err = io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	}
-	if len(text) > MaxFileSize {
-		return nil, fileProblem(path, 0, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
-	}
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
-	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
+	text, err := textfile.Read(path, MaxFileSize)
 	if err != nil {
-		return nil, fileProblem(path, 0, "cannot be read: %v", err)
+		return nil, fileProblem(path, 0, "cannot be read: %v", errors.Unwrap(err))
 	}
 	return text, nil
 }

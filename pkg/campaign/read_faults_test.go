@@ -51,10 +51,36 @@ func TestBadTablesNameTheRow(t *testing.T) {
 		"none for mutated":                 header + "a,x,1,f()\n",
 		`"1.200" is not a whole number`:    header + "a,x,1.200,a,b\n",
 		":3: bare \"":                      header + "\na,x,1,f(\"a\"),b\n",
+		":2: fault \"a\": a spreadsheet":   header + "a,x.py,1,ready,FALSE\n",
+		"source text into #NAME?":          header + "a,x.c,1,count,#NAME?\n",
+		"beyond its first 1000 problems":   header + strings.Repeat("a,x,y,a,b\n", 2000),
 		"more faults than the limit":       header + tooMany.String(),
 	} {
 		if _, err := ReadFaults(saveFile(t, t.TempDir(), "f.csv", text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestALongListIsRefusedBeforeItsFaultsAreRead(t *testing.T) {
+	_, err := ReadFaults(saveFile(t, t.TempDir(), "f.yaml", strings.Repeat("- x\n", MaxFaults+1)))
+	if want := "f.yaml:100001: faults: more entries than the limit of 100000"; err == nil || !strings.HasSuffix(err.Error(), want) {
+		t.Errorf("got %.300v, want %q", err, want)
+	}
+}
+
+func TestANoBreakSpaceInMutatedIsNoted(t *testing.T) {
+	file, err := Load(saveFile(t, t.TempDir(), "c.yaml", `targets: [{hosts: [{ssh: node}]}]
+services: {manager: systemd, modules: {shop: api}}
+workload: {command: {name: smoke, run: "true"}}
+faults:
+  - {id: pasted, file: /a.py, original: x, mutated: "not\u00a0x"}
+  - {id: meant, file: /a.py, original: "'1\u00a0m'", mutated: "'2\u00a0m'"}
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(file.Notes) != 1 || !strings.Contains(file.Notes[0], `c.yaml:5: fault "pasted": mutated has a no-break space`) {
+		t.Errorf("the notes are %q", file.Notes)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,8 +16,11 @@ import (
 	"cimut/pkg/fault"
 )
 
-// maxTitleRows bounds the rows above the header.
-const maxTitleRows = 20
+const (
+	// maxTitleRows bounds the rows above the header.
+	maxTitleRows = 20
+	maxBadRows   = 1000
+)
 
 var (
 	requiredColumns = []string{"id", "file", "original", "mutated"}
@@ -46,7 +50,11 @@ func (l *faultList) readTable(path string) {
 		l.problems = append(l.problems, problems...)
 		return
 	}
-	for !l.full {
+	for before := len(l.problems); !l.full; {
+		if len(l.problems)-before >= maxBadRows {
+			l.problems.add(Place{File: path}, "", "the table was not read beyond its first %d problems", maxBadRows)
+			return
+		}
 		row, err := rows.Read()
 		if errors.Is(err, io.EOF) {
 			return
@@ -133,7 +141,21 @@ func faultOfRow(header, row []string) (fault.Fault, error) {
 			return f, fmt.Errorf("cell %d: %w", i+1, err)
 		}
 	}
-	return f, nil
+	return f, rewrittenCell(f.Edit)
+}
+
+// formulaError is what a spreadsheet saves for text that it took for a formula, such as -x or == 0.
+var formulaError = regexp.MustCompile(`^(#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|N/A|ERROR!)|Err:\d+)$`)
+
+// rewrittenCell finds source text that a spreadsheet has changed. As mutated, it would run as another fault than the one meant.
+func rewrittenCell(edit fault.Edit) error {
+	for _, cell := range []string{edit.Original, edit.Mutated} {
+		if formulaError.MatchString(cell) || strings.HasSuffix(edit.File, ".py") && (cell == "TRUE" || cell == "FALSE") {
+			return fmt.Errorf("a spreadsheet seems to have turned the source text into %s: format the column as text and type it again, "+
+				"or add a neighbouring character to original and mutated if it is meant", cell)
+		}
+	}
+	return nil
 }
 
 func setCell(f *fault.Fault, column, cell string) (err error) {

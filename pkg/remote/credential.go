@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cimut/pkg/secret"
+	"cimut/pkg/textfile"
 )
 
 // credential says where a password or passphrase comes from: a file, a variable, or else the terminal.
@@ -41,11 +42,11 @@ func (c credential) askable() bool { return !c.batch && onTerminal() }
 func (c credential) get(ctx context.Context) (value string, err error) {
 	switch {
 	case c.file != "":
-		text, err := os.ReadFile(expandHome(c.file))
+		text, err := textfile.Read(expandHome(c.file), 1<<20)
 		if err != nil {
 			return "", fmt.Errorf("read the password: %w", err)
 		}
-		value, _, _ = strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+		value, _, _ = strings.Cut(string(text), "\n")
 		if value = strings.TrimSuffix(value, "\r"); value == "" {
 			return "", fmt.Errorf("%s has no password on its first line", c.file)
 		}

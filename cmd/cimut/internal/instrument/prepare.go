@@ -10,7 +10,8 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"cimut/cmd/cimut/internal/python"
 	"cimut/pkg/fault"
@@ -59,16 +60,12 @@ func Prepare(ctx context.Context, p *plan.Plan, sources map[string][]byte, host 
 }
 
 func inParallel(count int, do func(int)) {
-	var group sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		group.Go(func() {
-			for i := worker; i < count; i += workers {
-				do(i)
-			}
-		})
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range count {
+		group.Go(func() error { do(i); return nil })
 	}
-	group.Wait()
+	_ = group.Wait() // none fails
 }
 
 // parseAll leaves out the files that cannot carry probes.

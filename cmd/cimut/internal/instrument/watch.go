@@ -22,8 +22,7 @@ type file struct {
 }
 
 func parseFile(path string, source []byte) *file {
-	loneCR := bytes.Count(source, []byte("\r")) != bytes.Count(source, []byte("\r\n"))
-	if !python.IsSource(path, source) || loneCR {
+	if !python.IsSource(path, source) || python.HasLoneCR(source) {
 		return nil
 	}
 	tree := python.Parse(source)

@@ -46,7 +46,7 @@ func (p *preparation) scanFaults(ctx context.Context) []fault.Fault {
 		p.problem("scan", "%v", err)
 		return nil
 	}
-	for _, skipped := range result.Skipped {
+	for _, skipped := range result.Notes {
 		p.note("%s", skipped)
 	}
 	if len(result.Faults) > manyFaults {

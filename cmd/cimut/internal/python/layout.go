@@ -60,3 +60,8 @@ func (t *Tree) aligned(block *Node) bool {
 	}
 	return true
 }
+
+// HasLoneCR reports whether a line ends in a carriage return alone, which Python takes for a line break and tree-sitter does not.
+func HasLoneCR(source []byte) bool {
+	return bytes.Count(source, []byte("\r")) != bytes.Count(source, []byte("\r\n"))
+}

@@ -64,7 +64,7 @@ func checkWithCPython(t *testing.T, root string, result *Result) {
 	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
 		t.Errorf("%v\n%s", err, output)
 	}
-	t.Logf("checked %d of %d faults from %d files; skipped: %q", len(mutants), result.Population, result.Files, result.Skipped)
+	t.Logf("checked %d of %d faults from %d files; skipped: %q", len(mutants), result.Population, result.Files, result.Notes)
 }
 
 func TestFaultsInRealCodeCompile(t *testing.T) {

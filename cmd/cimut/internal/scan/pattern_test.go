@@ -65,3 +65,14 @@ func TestTheManualsPatternsLoad(t *testing.T) {
 	must(t, err)
 	must(t, loadPatterns(t, regexp.MustCompile("(?s)```yaml\n(patterns:.*?)```").FindStringSubmatch(string(page))[1]))
 }
+
+func TestAPatternThatGivesNothingIsNamed(t *testing.T) {
+	settings := campaign.Scan{Patterns: []campaign.Pattern{
+		{Name: "right", Call: "save", Replace: new("pass")}, {Name: "misspelt", Call: "safe", Replace: new("pass")},
+	}}
+	result := scanDir(t, settings, saveTree(t, map[string]string{"m.py": "save()\n"}), "m.py")
+	want := []string{"the pattern misspelt gives no fault: it matches nothing, or its replacement does not parse"}
+	if !slices.Equal(result.Notes, want) || result.Files != 1 {
+		t.Errorf("%d files, with the notes %q", result.Files, result.Notes)
+	}
+}

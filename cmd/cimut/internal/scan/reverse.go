@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -13,12 +11,10 @@ import (
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/fault"
+	"cimut/pkg/textfile"
 )
 
 var (
@@ -42,7 +38,7 @@ func Reverse(patchFile string, paths []string, lookup Lookup) (*Result, error) {
 	var edits []fault.Edit
 	for _, file := range files {
 		if why := whyLeftOut(file, paths); why != "" {
-			result.Skipped = append(result.Skipped, fmt.Sprintf("left out %s: %s", file.NewName, why))
+			result.Notes = append(result.Notes, fmt.Sprintf("left out %s: %s", file.NewName, why))
 			continue
 		}
 		if slices.ContainsFunc(edits, func(e fault.Edit) bool { return e.File == file.NewName }) {
@@ -56,7 +52,7 @@ func Reverse(patchFile string, paths []string, lookup Lookup) (*Result, error) {
 		result.Files++
 	}
 	if len(edits) == 0 {
-		return nil, fmt.Errorf("%s: it changes no source file\n%s", patchFile, strings.Join(result.Skipped, "\n"))
+		return nil, fmt.Errorf("%s: it changes no source file\n%s", patchFile, strings.Join(result.Notes, "\n"))
 	}
 	reversed := fault.Fault{ID: "reverse-" + campaign.SafeName(strings.TrimSuffix(filepath.Base(patchFile), filepath.Ext(patchFile))), Edits: edits}
 	if len(edits) == 1 {
@@ -68,16 +64,9 @@ func Reverse(patchFile string, paths []string, lookup Lookup) (*Result, error) {
 
 // readPatch gives each file a NewName, as seen from the top of its tree.
 func readPatch(name string) ([]*gitdiff.File, error) {
-	opened, err := os.Open(name)
+	raw, err := textfile.Read(name, maxSourceSize)
 	if err != nil {
 		return nil, errors.Unwrap(err)
-	}
-	defer opened.Close()
-	raw, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(encoding.Nop.NewDecoder())), maxSourceSize+1))
-	if err != nil {
-		return nil, err
-	} else if len(raw) > maxSourceSize {
-		return nil, errTooLarge
 	}
 	raw = bytes.ReplaceAll(bytes.ReplaceAll(raw, []byte("\r\r\n"), []byte("\n")), []byte("\r\n"), []byte("\n"))
 	text := strings.TrimSuffix(fault.Index(raw).Decode(raw), "\n") + "\n"

@@ -36,9 +36,10 @@ type Scanner struct {
 type Result struct {
 	Faults []fault.Fault
 	campaign.ScanSummary
-	// Files counts the files that were scanned. Skipped names the others, each with the cause.
-	Files   int
-	Skipped []string
+	// Files counts the files that were scanned.
+	Files int
+	// Notes names the other files, each with the cause, and the patterns that gave nothing.
+	Notes []string
 }
 
 // New checks the settings' operators and compiles their patterns.
@@ -115,10 +116,15 @@ func (s *Scanner) Scan(ctx context.Context, sources []Source) (*Result, error) {
 	result := &Result{Faults: slices.Concat(found...)}
 	for i, err := range skipped {
 		if err != nil {
-			result.Skipped = append(result.Skipped, fmt.Sprintf("skipped %s: %v", sources[i].Name, err))
+			result.Notes = append(result.Notes, fmt.Sprintf("skipped %s: %v", sources[i].Name, err))
 		}
 	}
-	result.Files, result.Population = len(sources)-len(result.Skipped), len(result.Faults)
+	result.Files, result.Population = len(sources)-len(result.Notes), len(result.Faults)
+	for _, p := range s.patterns {
+		if !slices.ContainsFunc(result.Faults, func(f fault.Fault) bool { return f.Operator == p.Name }) {
+			result.Notes = append(result.Notes, fmt.Sprintf("the pattern %s gives no fault: it matches nothing, or its replacement does not parse", p.Name))
+		}
+	}
 	result.sample(s.settings)
 	return result, nil
 }
@@ -153,7 +159,7 @@ func (s *Scanner) scanFile(name string, content []byte) ([]fault.Fault, error) {
 }
 
 func parse(content []byte) (*python.Tree, error) {
-	if bytes.Count(content, []byte("\r")) != bytes.Count(content, []byte("\r\n")) {
+	if python.HasLoneCR(content) {
 		return nil, errors.New("it has a line that ends in a lone carriage return")
 	}
 	tree := python.Parse(content)

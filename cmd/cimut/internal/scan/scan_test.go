@@ -50,8 +50,8 @@ func TestSelection(t *testing.T) {
 	if files := distinct(result.Faults, func(f fault.Fault) string { return f.File }); fmt.Sprint(files) != "[app/a.py app/test_c.py]" || result.Population != 4 {
 		t.Errorf("%d faults in %v", result.Population, files)
 	}
-	if len(result.Skipped) != 2 || !strings.Contains(result.Skipped[0], "app/broken.py: it cannot be parsed as Python (near line 2)") {
-		t.Errorf("skipped %q", result.Skipped)
+	if len(result.Notes) != 2 || !strings.Contains(result.Notes[0], "app/broken.py: it cannot be parsed as Python (near line 2)") {
+		t.Errorf("skipped %q", result.Notes)
 	}
 	for glob, want := range map[string]int{"A": 2, "f": 1, "A.g": 1, "A.*": 2, "B.*": 0} {
 		if got := len(faultsOf(t, campaign.Scan{Functions: []string{glob}}, "m.py", code)); got != want {
