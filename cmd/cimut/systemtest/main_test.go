@@ -65,10 +65,13 @@ type process struct {
 	done           chan struct{}
 }
 
-// launch starts a program that is killed when the test ends.
+// launch starts one of the built programs, or another by its absolute path. It is killed when the test ends.
 func launch(t *testing.T, program string, args ...string) *process {
 	t.Helper()
-	p := &process{t: t, command: exec.Command(filepath.Join(binDir, program), args...), done: make(chan struct{})}
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(binDir, program)
+	}
+	p := &process{t: t, command: exec.Command(program, args...), done: make(chan struct{})}
 	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
 	p.command.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 	p.command.WaitDelay = time.Second
@@ -94,7 +97,7 @@ func launch(t *testing.T, program string, args ...string) *process {
 
 // again starts the same command line anew.
 func (p *process) again() *process {
-	return launch(p.t, filepath.Base(p.command.Path), p.command.Args[1:]...)
+	return launch(p.t, p.command.Path, p.command.Args[1:]...)
 }
 
 func (p *process) signal(signal syscall.Signal) { _ = p.command.Process.Signal(signal) }
