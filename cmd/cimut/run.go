@@ -45,7 +45,7 @@ it restores the hosts and goes on from there. Ctrl-C restores the hosts before i
 	flags.StringSliceVar(&o.services, "services", runner.AllServices, "the services to run in this process, or none; the rest must be on --nats")
 	flags.StringArrayVar(&o.failOn, "fail-on", nil, report.GateHelp)
 	flags.BoolVar(&o.unreached, "run-unreached", false, "also run the faults whose code the survey never saw run")
-	flags.BoolVar(&o.dryRun, "dry-run", false, "show the diffs and the restarts, and change nothing")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show the diffs, the restarts and the expected duration, and change no host")
 	flags.StringVar(&o.health, "health", "", daemon.HealthHelp)
 	flags.BoolVar(&o.dashboard, "dashboard", false, dashboardHelp)
 	g.workload.Flags(flags)
@@ -87,7 +87,7 @@ func (g *globals) runCampaign(cmd *cobra.Command, path string, o runOptions) err
 	file.Survey.RunUnreached = file.Survey.RunUnreached || o.unreached
 	request.File = file
 	if o.dryRun {
-		return runner.DryRun(ctx, cmd.OutOrStdout(), cmd.ErrOrStderr(), request)
+		return g.withRunner(cmd, func(r *runner.Runner) error { return r.DryRun(ctx, cmd.OutOrStdout(), request) })
 	}
 	return g.withRunner(cmd, func(r *runner.Runner) error {
 		stopHealth, err := daemon.ServeHealth(o.health, r.Bus)

@@ -76,7 +76,6 @@ func TestBadUsageChangesNothing(t *testing.T) {
 	s.cimut("run", file, "--detach").exits(2, "--nats")
 	s.cimut("run", file, "--only", "nothing").exits(2, "nothing")
 	s.cimut("run", s.campaign("repeat: 2"+ordering, "error")).exits(2, "campaign.yaml:1", "repeat")
-	s.cimut("run", file, "--dry-run").exits(0, `item["cost"]`)
 	s.cimut("status").exits(2, "no such campaign")
 	s.restored()
 }

@@ -1,51 +1,90 @@
 package runner
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"time"
 
-	"cimut/cmd/cimut/internal/exit"
-	"cimut/cmd/cimut/internal/prepare"
-	"cimut/pkg/campaign"
+	"cimut/pkg/bus"
+	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
-	"cimut/pkg/remote"
+	"cimut/services/injector"
 )
 
-var restartsOf = map[campaign.RestartPolicy]string{
-	campaign.RestartAuto:     "none where a fault can be switched; else the services that the survey sees load its file",
-	campaign.RestartAffected: "the services that the survey sees load the fault's file",
-	campaign.RestartAll:      "every watched service",
-	campaign.RestartReboot:   "a reboot of every host",
-}
-
-// DryRun writes what a run would change, and changes nothing.
-func DryRun(ctx context.Context, out, progress io.Writer, request Request) error {
-	var pool remote.Pool
-	defer pool.Close()
-	p, err := makePlan(ctx, &pool, progress, request)
+// DryRun writes what a run from the beginning would edit and restart, and how long it would take. It changes no host.
+func (r *Runner) DryRun(ctx context.Context, out io.Writer, request Request) error {
+	p, err := r.makePlan(ctx, request)
 	if err != nil {
 		return err
 	}
-	for _, f := range p.Faults {
-		fmt.Fprintf(out, "# %s\n%s\n", f.ID, f.Diff)
+	earlier, records, err := r.lastRun(ctx, p.Campaign.Name)
+	if err != nil {
+		return err
 	}
-	_, err = fmt.Fprintf(out, "# Restarts for each fault: %s.\n", restartsOf[p.Campaign.Restart])
-	return err
+	forecast := injector.Foresee(p, earlier, records)
+	w := bufio.NewWriter(out)
+	for _, f := range p.Faults {
+		fmt.Fprintf(w, "# %s: %s\n%s\n", printable(f.ID), describeWay(forecast.Faults[f.ID]), f.Diff)
+	}
+	if build := p.Campaign.Services.Build; build != "" {
+		fmt.Fprintf(w, "# Before each restart: %s\n", printable(build))
+	}
+	fmt.Fprintf(w, "# Experiments: %d switched, %d edited, %d without a fault.\n", forecast.Switched, forecast.Edited, forecast.FaultFree)
+	if forecast.Assumed {
+		fmt.Fprintln(w, "# The survey may spare faults and restarts, and makes an edit of a fault that runs at start-up.")
+	}
+	basis := "a rough guess, until a run of this campaign has measured its times"
+	if forecast.Measured {
+		basis = "by the times of run " + earlier.Run
+	}
+	fmt.Fprintf(w, "# Expected duration: about %s, %s.\n", roughly(forecast.Duration), basis)
+	return w.Flush()
 }
 
-// makePlan checks a campaign against its targets, and passes on the notes.
-func makePlan(ctx context.Context, pool *remote.Pool, progress io.Writer, request Request) (*plan.Plan, error) {
-	p, notes, err := prepare.Plan(ctx, pool, request.File, request.Prepare)
-	for _, note := range notes {
-		fmt.Fprintln(progress, "note:", note)
-	}
-	if _, usage := errors.AsType[campaign.Problems](err); usage {
-		return nil, exit.With(exit.Usage, err)
+// lastRun returns a nil plan for a campaign that has never run.
+func (r *Runner) lastRun(ctx context.Context, name string) (*plan.Plan, []*evidence.Record, error) {
+	last, err := r.Bus.Find(ctx, name)
+	if errors.Is(err, bus.ErrNoRun) {
+		return nil, nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	fmt.Fprintln(progress, prepare.Summary(p))
-	return p, nil
+	p, err := r.Bus.Plan(ctx, last.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	records, err := r.Bus.Records(ctx, last.ID)
+	return p, records, err
+}
+
+func describeWay(way injector.Way) string {
+	switch {
+	case way.Mode == "":
+		return "not run, being beyond the limit"
+	case way.Mode == evidence.ModeSurvey:
+		return "not run, as the last survey never reached it"
+	case way.Mode == evidence.ModeSwitch:
+		return "switched, with no restart"
+	case way.Restart.Level == evidence.LevelReboot:
+		return "edited, with a reboot"
+	}
+	var names []string
+	for _, service := range way.Restart.Services {
+		names = append(names, service.Name)
+	}
+	slices.Sort(names)
+	return "edited, with a restart of " + strings.Join(slices.Compact(names), ", ")
+}
+
+// roughly drops the digits that an estimate does not have.
+func roughly(d time.Duration) string {
+	if d < 2*time.Minute {
+		return max(d, time.Second).Round(time.Second).String()
+	}
+	return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")
 }

@@ -13,6 +13,7 @@ import (
 	"cimut/pkg/bus"
 	"cimut/pkg/campaign"
 	"cimut/pkg/daemon"
+	"cimut/pkg/plan"
 	"cimut/services/collector"
 	"cimut/services/workload"
 )
@@ -78,7 +79,7 @@ func (r *Runner) Begin(ctx context.Context, request Request) (bus.Run, error) {
 }
 
 func (r *Runner) submit(ctx context.Context, request Request) (bus.Run, error) {
-	p, err := makePlan(ctx, r.Pool, r.Progress, request)
+	p, err := r.makePlan(ctx, request)
 	if err != nil {
 		return bus.Run{}, err
 	}
@@ -91,7 +92,7 @@ func (r *Runner) replace(ctx context.Context, last bus.Run, request Request) (bu
 	if _, err := r.Stop(ctx, last, bus.Pause); err != nil {
 		return last, err
 	}
-	p, err := makePlan(ctx, r.Pool, r.Progress, request)
+	p, err := r.makePlan(ctx, request)
 	if err != nil {
 		return last, err
 	}
@@ -99,6 +100,21 @@ func (r *Runner) replace(ctx context.Context, last bus.Run, request Request) (bu
 		return last, err
 	}
 	return r.Bus.Submit(ctx, p, request.Until)
+}
+
+// makePlan checks a campaign against its targets, and passes on the notes.
+func (r *Runner) makePlan(ctx context.Context, request Request) (*plan.Plan, error) {
+	p, notes, err := prepare.Plan(ctx, r.Pool, request.File, request.Prepare)
+	for _, note := range notes {
+		fmt.Fprintln(r.Progress, "note:", note)
+	}
+	if _, usage := errors.AsType[campaign.Problems](err); usage {
+		return nil, exit.With(exit.Usage, err)
+	} else if err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(r.Progress, prepare.Summary(p))
+	return p, nil
 }
 
 // Resume sets the services to work on a run again, on every target, unless other people have moved into a cloud meanwhile.
