@@ -47,8 +47,10 @@ func TestArgumentsStayText(t *testing.T) {
 	})
 }
 
-func TestRefusals(t *testing.T) {
-	good := startLoopback(t).Config()
+func TestLoopbackRefusals(t *testing.T) { checkRefusals(t, startLoopback(t).Config()) }
+
+// checkRefusals spoils a good login in each way, with no terminal to ask on.
+func checkRefusals(t *testing.T, good remote.Config) {
 	stranger := tempFile(t, "")
 	key, err := keyfile.Create(stranger)
 	must(t, err)

@@ -31,13 +31,17 @@ func stanza(alias string, host *sshd.Host) string {
 func TestAliases(t *testing.T) {
 	host := sshd.Start(t, sshd.Options{User: "ann"})
 	lab := stanza("lab", host)
+	matching := "Host lab\n HostName " + host.IP + "\n Port " + host.Port + "\n" + strings.Replace(lab, "Host lab", "Match host "+host.IP, 1)
 	for name, text := range map[string]string{
-		"include":      "Include " + tempFile(t, lab) + "\n",
-		"match exec":   "Match exec true\n Compression no\n" + lab,
-		"equals, crlf": strings.NewReplacer("Port ", "port=", "\n", "\r\n").Replace(lab),
-		"quotes":       strings.Replace(lab, host.Key, `"`+host.Key+`"`, 1),
-		"match host":   "Host lab\n HostName " + host.IP + "\n Port " + host.Port + "\n" + strings.Replace(lab, "Host lab", "Match host "+host.IP, 1),
-		"proxy":        lab + " ProxyCommand ssh -F " + tempFile(t, lab) + " -W %h:%p lab\n",
+		"include a glob": "Include /no/such/file " + filepath.Dir(tempFile(t, lab)) + "/*\n",
+		"included match": "Include " + tempFile(t, "Include "+tempFile(t, matching)) + "\n",
+		"wildcards":      "Host * !lab\n User bob\n" + strings.Replace(lab, "Host lab", "Host other l?b", 1) + "Host *\n User carl\n",
+		"include":        "Include " + tempFile(t, lab) + "\n",
+		"match exec":     "Match exec true\n Compression no\n" + lab,
+		"equals, crlf":   strings.NewReplacer("Port ", "port=", "\n", "\r\n").Replace(lab),
+		"quotes":         strings.Replace(lab, host.Key, `"`+host.Key+`"`, 1),
+		"match host":     matching,
+		"proxy":          lab + " ProxyCommand ssh -F " + tempFile(t, lab) + " -W %h:%p lab\n",
 	} {
 		t.Run(name, func(t *testing.T) { logsIn(t, remote.Config{SSH: "lab", SSHConfig: tempFile(t, text)}) })
 	}

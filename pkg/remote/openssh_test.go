@@ -26,6 +26,10 @@ var whoIsRoot = remote.Command{Script: "id -un; cat", Root: true}
 
 func TestOpenSSH(t *testing.T) { checkContract(t, sshd.Start(t, sshd.Options{})) }
 
+func TestOpenSSHRefusals(t *testing.T) {
+	checkRefusals(t, sshd.Start(t, sshd.Options{User: "ann"}).Config())
+}
+
 func TestFewSessionsAndFewLoginsAtOnce(t *testing.T) {
 	host := sshd.Start(t, sshd.Options{User: "ann", SSHD: []string{"MaxSessions 2", "MaxStartups 2"}})
 	var group errgroup.Group
@@ -166,6 +170,17 @@ func TestLoginShells(t *testing.T) {
 				must(t, err)
 			}
 		})
+	}
+}
+
+func TestAServersBannerAndANoisyBashrc(t *testing.T) {
+	client := connect(t, sshd.Start(t, sshd.Options{
+		User: "ann", Shell: "/bin/bash", SSHD: []string{"Banner /etc/banner"},
+		Setup: "echo Keep out >/etc/banner; echo 'echo Hello; echo Beware >&2' >/home/ann/.bashrc",
+	}).Config())
+	prints(t, client, remote.Command{Script: "echo in"}, "in\n")
+	if content, err := client.ReadFile(t.Context(), "/etc/banner"); err != nil || string(content) != "Keep out\n" {
+		t.Fatalf("%q, %v", content, err)
 	}
 }
 

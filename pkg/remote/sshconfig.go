@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -27,8 +28,11 @@ var unsupported = []string{
 	"HostbasedAuthentication", "VerifyHostKeyDNS", "ProxyUseFdpass", "GSSAPIDelegateCredentials", "ControlPath",
 }
 
-// matchBlock finds what the library misreads: it compares `Match host` with the alias, and ssh with the HostName.
-var matchBlock = regexp.MustCompile(`(?im)^\s*match[\s=]`)
+var (
+	// matchBlock finds what the library misreads: it compares `Match host` with the alias, and ssh with the HostName.
+	matchBlock  = regexp.MustCompile(`(?im)^\s*match[\s=]`)
+	includeLine = regexp.MustCompile(`(?im)^\s*include[ \t=]+(.*)`)
+)
 
 // settings are what ssh_config says about one host, by lower-case keyword.
 type settings map[string][]string
@@ -83,7 +87,7 @@ func readSettings(ctx context.Context, file string, to address) (settings, error
 }
 
 func (s settings) add(text []byte, alias string) error {
-	if matchBlock.Match(text) {
+	if hasMatch(text, map[string]bool{}) {
 		return errors.New("it has a Match block")
 	}
 	parsed, err := ssh_config.DecodeBytes(text)
@@ -101,6 +105,28 @@ func (s settings) add(text []byte, alias string) error {
 		}
 	}
 	return nil
+}
+
+// hasMatch reports whether a file, or one that it includes and that is not yet seen, has a Match block.
+func hasMatch(text []byte, seen map[string]bool) bool {
+	for _, line := range includeLine.FindAllSubmatch(text, -1) {
+		for pattern := range strings.FieldsSeq(string(line[1])) {
+			if pattern = expandHome(strings.Trim(pattern, `"`)); !filepath.IsAbs(pattern) {
+				pattern = expandHome("~/.ssh/" + pattern)
+			}
+			paths, _ := filepath.Glob(pattern) // The library reports a bad pattern, and a file that cannot be read.
+			for _, path := range paths {
+				if seen[path] {
+					continue
+				}
+				seen[path] = true
+				if included, _ := os.ReadFile(path); hasMatch(included, seen) {
+					return true
+				}
+			}
+		}
+	}
+	return matchBlock.Match(text)
 }
 
 // askOpenSSH has ssh resolve a file that the library cannot, such as one with `Match exec`.

@@ -63,6 +63,14 @@ func TestATerminalIsAskedOnce(t *testing.T) {
 	prints(t, client, whoIsRoot, "root\n")
 }
 
+func TestATerminalGivesSudosPasswordAfterALoginByKey(t *testing.T) {
+	host := sshd.Start(t, sshd.Options{User: "ann", Password: password, Sudo: "(ALL) ALL"})
+	config := host.Config()
+	config.IdentityFile, config.PasswordFile = host.Key, ""
+	sitAtTerminal(t, [2]string{"Password of ann@", password})
+	prints(t, connect(t, config), whoIsRoot, "root\n")
+}
+
 func TestATerminalRefusesAHostKeyAndUnlocksAKey(t *testing.T) {
 	host := sshd.Start(t, sshd.Options{User: "ann"})
 	locally(t, `ssh-keygen -p -a 1 -N "open sesame" -f "$1"`, host.Key)
