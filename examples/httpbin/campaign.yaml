@@ -17,8 +17,8 @@ logs:
 workload:
   http:
     - {name: echo-query, url: "http://127.0.0.1:8000/get?fruit=apple", expect: {json: {args.fruit: apple}}}
-    - {name: echo-body, url: "http://127.0.0.1:8000/post", body: '{"count": 2}', expect: {json: {json.count: 2}}}
     - {name: refuse-stranger, url: "http://127.0.0.1:8000/basic-auth/ann/sesame", expect: {status: 401}}
+    - {name: echo-body, url: "http://127.0.0.1:8000/post", body: '{"count": 2}', expect: {json: {json.count: 2}}}
 faults:
   # No worker can load the application, so the master gives up.
   - id: wrong-import
