@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	typedCommand = regexp.MustCompile(`(?m)^(?:\w+=\S+ )*(?:bin/|go run \./cmd/)?cimut ((?:"[^"\n]*"|'[^'\n]*'|\\\n|[^#>|&;\n])*)`)
+	typedCommand = regexp.MustCompile(`(?m)^(?:\w+=\S+ )*(?:go run \./cmd/)?cimut ((?:"[^"\n]*"|'[^'\n]*'|\\\n|[^#>|&;\n])*)`)
 	shellWord    = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s\\]+`)
 	namedCommand = regexp.MustCompile("`cimut ([^`]+)`")
 	namedFlag    = regexp.MustCompile(`--([a-z][a-z-]*)`)

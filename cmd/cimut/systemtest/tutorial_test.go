@@ -1,4 +1,4 @@
-//go:build integration && tutorial
+//go:build integration && slow
 
 package systemtest
 
