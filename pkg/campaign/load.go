@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"cimut/pkg/fault"
 	"cimut/pkg/remote"
 )
 
@@ -52,8 +50,7 @@ func Load(path string) (*File, error) {
 	list := faultList{places: file.faults}
 	list.addDecoded(file.Faults, file.settings)
 	includeProblems := file.readIncludes(&list)
-	file.Faults = list.faults
-	file.noteNoBreakSpaces()
+	file.Faults, file.Notes = list.faults, list.notes
 
 	problems = slices.Concat(file.settings.problems, list.problems, file.unknownFaultHosts())
 	for _, problem := range slices.Concat(countProblems, file.validate(), includeProblems) {
@@ -88,18 +85,6 @@ func (f *File) unreadable(path string) bool {
 	return f.settings.isSet(path) && slices.ContainsFunc(f.settings.problems, func(p PlacedProblem) bool { return p.Path == path })
 }
 
-// noteNoBreakSpaces points out what text copied from a page or a PDF brings along, and no diff shows.
-func (f *File) noteNoBreakSpaces() {
-	const noBreakSpace = "\u00a0"
-	for _, listed := range f.Faults {
-		if slices.ContainsFunc(listed.AllEdits(), func(e fault.Edit) bool {
-			return strings.Contains(e.Mutated, noBreakSpace) && !strings.Contains(e.Original, noBreakSpace)
-		}) {
-			f.Notes = append(f.Notes, fmt.Sprintf("%s: %s: mutated has a no-break space, which code does not take for a space", f.FaultPlace(listed.ID), FaultPath(listed.ID)))
-		}
-	}
-}
-
 // readIncludes reads each included file once, in the order of the patterns and then of the names.
 func (f *File) readIncludes(list *faultList) []Problem {
 	var problems []Problem
@@ -116,7 +101,7 @@ func (f *File) readIncludes(list *faultList) []Problem {
 			seen[path] = true
 			before := len(list.faults)
 			if list.read(f.shown(path)); len(list.faults) == before {
-				f.Notes = append(f.Notes, f.shown(path)+" holds no faults")
+				list.notes = append(list.notes, f.shown(path)+" holds no faults")
 			}
 		}
 	}

@@ -123,14 +123,18 @@ func TestLoadRefusesFilesPastTheLimits(t *testing.T) {
 		aliases += fmt.Sprintf("x-%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
 	for want, text := range map[string]string{
-		"aliases expand":       aliases,
-		"nested deeper":        "a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100),
-		"limit of 32 levels":   "a: &a [*a]",
-		"larger than":          strings.Repeat(" ", MaxFileSize+1),
-		"second YAML document": "a: 1\n---\nb: 2\n",
-		":2: not valid YAML":   "a:\n\tb: 1\n",
-		":2: this line is not": "a: 1\nb: \xe9\n",
-		"is empty":             "# nothing\n",
+		"aliases expand":          aliases,
+		"deeper than the limit":   "a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100),
+		"limit of 32 levels":      "a: &a [*a]",
+		"larger than":             strings.Repeat(" ", MaxFileSize+1),
+		"second YAML document":    "a: 1\n---\nb: 2\n",
+		"nested deeper":           strings.Repeat("[", 20_000),
+		"more lines and commas":   strings.Repeat("- [x, y]\n", maxSeparators/2+1),
+		"line 1 has a no-break":   "a:\u00a0b\nc: d\n",
+		"remove the lines of ```": "```yaml\na: b\n```\n",
+		":2: not valid YAML":      "a:\n\tb: 1\n",
+		":2: this line is not":    "a: 1\nb: \xe9\n",
+		"is empty":                "# nothing\n",
 	} {
 		if _, err := Load(saveFile(t, t.TempDir(), "c.yaml", text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -22,6 +22,8 @@ const (
 	MaxFileSize = 48 << 20
 	MaxFaults   = 100_000
 	maxNesting  = 32
+	// maxSeparators stands in for the number of values, which parsing finds out only with seconds and gigabytes.
+	maxSeparators = 2_000_000
 	// maxAliasedSize bounds what aliases add to a file, counting each value as its length plus valueSize.
 	maxAliasedSize = 16 << 20
 	valueSize      = 16
@@ -45,6 +47,9 @@ func readDocument(path string) (*yaml.Node, Problems) {
 	text, problems := readText(path)
 	if problems != nil {
 		return nil, problems
+	}
+	if bytes.Count(text, []byte("\n"))+bytes.Count(text, []byte(",")) > maxSeparators {
+		return nil, fileProblem(path, 0, "more lines and commas than the limit of %d: a campaign takes at most %d faults", maxSeparators, MaxFaults)
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -74,9 +79,7 @@ func parseYAML(path string, text []byte) (*yaml.Node, Problems) {
 		case errors.Is(err, io.EOF):
 			return root, checkLimits(path, root)
 		case err != nil:
-			line, _ := strconv.Atoi(yamlErrorPrefix.ReplaceAllString(yamlErrorPrefix.FindString(err.Error()), "$1"))
-			return nil, fileProblem(path, line, "not valid YAML: %s (indent with spaces, and quote text that holds any of : # { [ * @)",
-				yamlErrorPrefix.ReplaceAllString(err.Error(), ""))
+			return nil, yamlProblem(path, text, err)
 		case isBlank(document.Content[0]):
 		case root != nil:
 			return nil, fileProblem(path, document.Line, "a second YAML document starts here: a file holds only one")
@@ -86,13 +89,32 @@ func parseYAML(path string, text []byte) (*yaml.Node, Problems) {
 	}
 }
 
+// yamlProblem adds the likeliest cause to the parser's words.
+func yamlProblem(path string, text []byte, err error) Problems {
+	line, _ := strconv.Atoi(yamlErrorPrefix.ReplaceAllString(yamlErrorPrefix.FindString(err.Error()), "$1"))
+	said, advice := yamlErrorPrefix.ReplaceAllString(err.Error(), ""), "indent with spaces, and quote text that holds any of : # { [ * @"
+	switch before, _, noBreak := bytes.Cut(text, []byte("\u00a0")); {
+	case strings.HasPrefix(said, "exceeded max depth"):
+		return tooDeep(path, line)
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+		advice = "remove the lines of ``` around it"
+	case noBreak:
+		advice = fmt.Sprintf("line %d has a no-break space, which YAML does not take for a space", 1+bytes.Count(before, []byte("\n")))
+	}
+	return fileProblem(path, line, "not valid YAML: %s (%s)", said, advice)
+}
+
+func tooDeep(path string, line int) Problems {
+	return fileProblem(path, line, "nested deeper than the limit of %d levels", maxNesting)
+}
+
 // checkLimits walks the document as decoding will, through its aliases, and so also ends an alias that holds itself.
 func checkLimits(path string, root *yaml.Node) Problems {
 	aliased := 0
 	var walk func(node *yaml.Node, depth int, via *yaml.Node) Problems
 	walk = func(node *yaml.Node, depth int, via *yaml.Node) Problems {
 		if depth > maxNesting {
-			return fileProblem(path, node.Line, "nested deeper than the limit of %d levels", maxNesting)
+			return tooDeep(path, node.Line)
 		}
 		if node.Kind == yaml.AliasNode {
 			via, node = node, node.Alias

@@ -29,6 +29,7 @@ type faultList struct {
 	faults   []fault.Fault
 	places   map[string]Place
 	problems Problems
+	notes    []string
 	full     bool
 }
 
@@ -104,7 +105,19 @@ func (l *faultList) add(f fault.Fault, place Place) {
 	} else {
 		l.places[f.ID] = place
 	}
+	if slices.ContainsFunc(f.AllEdits(), bringsNoBreakSpace) {
+		l.note(place, f.ID, "mutated has a no-break space, which code does not take for a space")
+	}
 	l.faults = append(l.faults, f)
+}
+
+func (l *faultList) note(place Place, id, text string) {
+	l.notes = append(l.notes, PlacedProblem{place, Problem{FaultPath(id), text}}.String())
+}
+
+// bringsNoBreakSpace finds what text copied from a page or a PDF brings along, and no diff shows.
+func bringsNoBreakSpace(e fault.Edit) bool {
+	return strings.Contains(e.Mutated, "\u00a0") && !strings.Contains(e.Original, "\u00a0")
 }
 
 // FaultPath is how a problem names a fault.

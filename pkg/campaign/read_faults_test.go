@@ -24,6 +24,7 @@ func TestFaultFilesAsPeopleSaveThem(t *testing.T) {
 		"plain.csv":   plain,
 		"windows.csv": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
 		"spaced.csv":  "id, file, line, original, mutated, bug_class\n01, a/b.py, 12, " + cell + ", , café\n",
+		"science.csv": strings.Replace(plain, ",12,", ",1.2E+01,", 1),
 		"mac.csv":     strings.ReplaceAll(plain, "\n", "\r"),
 		"excel.csv":   strings.ReplaceAll(plain, "é", "\xe9"),
 		"utf16.txt":   tabs,
@@ -34,6 +35,21 @@ func TestFaultFilesAsPeopleSaveThem(t *testing.T) {
 		got, err := ReadFaults(saveFile(t, t.TempDir(), name, text))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestCellsKeepTheSourceTextThatWasMeant(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"id, file, original, mutated\na, x.py,  + 1,   \"- 1\"\n":  {" + 1", "- 1"},
+		"id, file, original, mutated\r\na, x.py,     f(),  \r\n":   {"    f()", ""},
+		"id,  file,  original, mutated\na,   x.py,  f(),      g()": {"f()", "g()"},
+		"id,file,original,mutated\na,x.py,TRUE,FALSE\n":            {"True", "False"},
+		"id,file,original,mutated\na,x.c,TRUE,FALSE\n":             {"TRUE", "FALSE"},
+	} {
+		got, err := ReadFaults(saveFile(t, t.TempDir(), "f.csv", text))
+		if err != nil || [2]string{got[0].Original, got[0].Mutated} != want {
+			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
 	}
 }
@@ -51,7 +67,6 @@ func TestBadTablesNameTheRow(t *testing.T) {
 		"none for mutated":                 header + "a,x,1,f()\n",
 		`"1.200" is not a whole number`:    header + "a,x,1.200,a,b\n",
 		":3: bare \"":                      header + "\na,x,1,f(\"a\"),b\n",
-		":2: fault \"a\": a spreadsheet":   header + "a,x.py,1,ready,FALSE\n",
 		"source text into #NAME?":          header + "a,x.c,1,count,#NAME?\n",
 		"beyond its first 1000 problems":   header + strings.Repeat("a,x,y,a,b\n", 2000),
 		"more faults than the limit":       header + tooMany.String(),

@@ -45,8 +45,11 @@ func parseScalar(text string, value reflect.Value) error {
 	return nil
 }
 
-// wholeNumber also reads 12.0, as data tools write a column of numbers that has gaps.
+// wholeNumber also reads 12.0, as data tools write a column of numbers that has gaps, and a spreadsheet's 1.2E+01.
 func wholeNumber(text string) (int, error) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text, "E+") && number == float64(int32(number)) {
+		return int(number), nil
+	}
 	number, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
 	if err != nil {
 		return 0, fmt.Errorf("%q is not a whole number written in plain digits", text)

@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-
-	"cimut/pkg/fault"
 )
 
 const (
@@ -42,14 +38,15 @@ func (l *faultList) readTable(path string) {
 		// Excel's plain "CSV" format. Every byte decodes.
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text)
 	}
-	if !bytes.Contains(text, []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
 	rows, header, problems := findHeader(path, text)
 	if problems != nil {
 		l.problems = append(l.problems, problems...)
 		return
 	}
+	lines := bytes.Split(text, []byte("\n"))
+	headerLine, _ := rows.FieldPos(0)
+	// A header with wider gaps lines its columns up, and then no leading space is a cell's own.
+	spaced := rows.TrimLeadingSpace && !bytes.Contains(lines[headerLine-1], []byte(string(rows.Comma)+"  "))
 	for before := len(l.problems); !l.full; {
 		if len(l.problems)-before >= maxBadRows {
 			l.problems.add(Place{File: path}, "", "the table was not read beyond its first %d problems", maxBadRows)
@@ -67,10 +64,20 @@ func (l *faultList) readTable(path string) {
 			continue
 		}
 		line, _ := rows.FieldPos(0)
-		if f, err := faultOfRow(header, row); err != nil {
-			l.problems.add(Place{path, line}, FaultPath(f.ID), "%v", err)
-		} else {
-			l.add(f, Place{path, line})
+		if spaced {
+			keepOwnSpaces(rows, row, lines)
+		}
+		l.addRow(header, row, Place{path, line})
+	}
+}
+
+// keepOwnSpaces gives unquoted cells back the spaces beyond the one that follows each separator.
+func keepOwnSpaces(rows *csv.Reader, row []string, lines [][]byte) {
+	for i := 1; i < len(row); i++ {
+		line, column := rows.FieldPos(i)
+		before, cell := lines[line-1][:column-1], lines[line-1][column-1:]
+		if spaces := len(before) - len(bytes.TrimRight(before, " ")); row[i] != "" && spaces > 1 && cell[0] != '"' {
+			row[i] = strings.Repeat(" ", spaces-1) + row[i]
 		}
 	}
 }
@@ -125,70 +132,4 @@ func columnNames(row []string) []string {
 		}
 	}
 	return names
-}
-
-func faultOfRow(header, row []string) (fault.Fault, error) {
-	var f fault.Fault
-	if len(row) <= slices.Index(header, "mutated") {
-		return f, fmt.Errorf("the row has %d of the header's %d cells, and none for mutated", len(row), len(header))
-	}
-	for i, cell := range row {
-		name := ""
-		if i < len(header) {
-			name = header[i]
-		}
-		if err := setCell(&f, name, cell); err != nil {
-			return f, fmt.Errorf("cell %d: %w", i+1, err)
-		}
-	}
-	return f, rewrittenCell(f.Edit)
-}
-
-// formulaError is what a spreadsheet saves for text that it took for a formula, such as -x or == 0.
-var formulaError = regexp.MustCompile(`^(#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|N/A|ERROR!)|Err:\d+)$`)
-
-// rewrittenCell finds source text that a spreadsheet has changed. As mutated, it would run as another fault than the one meant.
-func rewrittenCell(edit fault.Edit) error {
-	for _, cell := range []string{edit.Original, edit.Mutated} {
-		if formulaError.MatchString(cell) || strings.HasSuffix(edit.File, ".py") && (cell == "TRUE" || cell == "FALSE") {
-			return fmt.Errorf("a spreadsheet seems to have turned the source text into %s: format the column as text and type it again, "+
-				"or add a neighbouring character to original and mutated if it is meant", cell)
-		}
-	}
-	return nil
-}
-
-func setCell(f *fault.Fault, column, cell string) (err error) {
-	value := strings.TrimSpace(cell)
-	items := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(",; \n", r) })
-	switch {
-	case column == "original":
-		f.Original = cell
-	case column == "mutated":
-		f.Mutated = cell
-	case value == "":
-	case column == "":
-		return errors.New("its column has no name; a cell that holds the separator needs quotes")
-	case column == "id":
-		f.ID = value
-	case column == "file":
-		f.File = value
-	case column == "line":
-		f.Line, err = wholeNumber(value)
-	case column == "column":
-		f.Column, err = wholeNumber(value)
-	case column == "hosts":
-		f.Hosts = items
-	case column == "expect":
-		f.Expect = items
-	case column == "operator":
-		f.Operator = value
-	case column == "function":
-		f.Function = value
-	case f.Labels == nil:
-		f.Labels = map[string]string{column: value}
-	default:
-		f.Labels[column] = value
-	}
-	return err
 }

@@ -107,11 +107,12 @@ func TestAnExpiredTokenIsRenewedUnlessTheLoginIsRefused(t *testing.T) {
 
 func TestWrongSettingsSayWhatIsWrong(t *testing.T) {
 	for want, change := range map[string]func(*campaign.Target){
-		"OS_CACERT":         func(*campaign.Target) { t.Setenv("OS_CACERT", "") },
-		"no auth section":   func(target *campaign.Target) { target.Cloud = "bare" },
-		`"other" not found`: func(target *campaign.Target) { target.Cloud = "other" },
-		`region "Three"`:    func(target *campaign.Target) { target.Region = "Three" },
-		"no cloud is given": func(target *campaign.Target) { target.Cloud = "" },
+		"OS_CACERT":                       func(*campaign.Target) { t.Setenv("OS_CACERT", "") },
+		"no auth section":                 func(target *campaign.Target) { target.Cloud = "bare" },
+		`"other" not found`:               func(target *campaign.Target) { target.Cloud = "other" },
+		`region "Three"`:                  func(target *campaign.Target) { target.Region = "Three" },
+		"in /dev/null: the file is empty": func(target *campaign.Target) { target.CloudsFile = os.DevNull },
+		"no cloud is given":               func(target *campaign.Target) { target.Cloud = "" },
 	} {
 		target := start(t).target
 		change(&target)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -31,7 +32,9 @@ type credentials struct {
 func readCredentials(t campaign.Target) (c credentials, err error) {
 	name := cmp.Or(t.Cloud, os.Getenv("OS_CLOUD"), environmentCloud)
 	options := []clouds.ParseOption{clouds.WithCloudName(name)}
-	if file := cmp.Or(t.CloudsFile, os.Getenv("OS_CLIENT_CONFIG_FILE")); name == environmentCloud {
+	file := cmp.Or(t.CloudsFile, os.Getenv("OS_CLIENT_CONFIG_FILE"))
+	if name == environmentCloud {
+		file = "the OS_* variables"
 		entry, err := environmentEntry()
 		if err != nil {
 			return c, err
@@ -44,7 +47,10 @@ func readCredentials(t campaign.Target) (c credentials, err error) {
 		options = append(options, clouds.WithRegion(t.Region))
 	}
 	if c.auth, c.endpoints, c.tls, err = parse(options); err != nil {
-		return c, fmt.Errorf("cloud %s: %w", name, err)
+		if errors.Is(err, io.EOF) {
+			err = errors.New("the file is empty")
+		}
+		return c, fmt.Errorf("cloud %s in %s: %w", name, cmp.Or(file, "clouds.yaml"), err)
 	}
 	if c.auth.IdentityEndpoint == "" {
 		return c, fmt.Errorf("cloud %s has no auth_url", name)

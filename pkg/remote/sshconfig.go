@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/kevinburke/ssh_config"
+
+	"cimut/pkg/textfile"
 )
 
 // keywords are the settings of ssh_config that are read, in lower case.
@@ -69,7 +71,7 @@ func readSettings(ctx context.Context, file string, to address) (settings, error
 	}
 	found := settings{}
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
+		text, err := textfile.Read(path, 16<<20)
 		if file == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
 			continue
 		} else if err != nil {

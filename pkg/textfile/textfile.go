@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
@@ -18,6 +19,7 @@ func Decode(r io.Reader) io.Reader {
 }
 
 // Read returns the decoded text of a file of up to limit bytes, a whole number of MiB. Its error is an *fs.PathError.
+// If its lines all end in a carriage return alone, they get a line feed in its place.
 func Read(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -28,6 +30,9 @@ func Read(path string, limit int64) ([]byte, error) {
 	text, err := io.ReadAll(Decode(bounded))
 	if bounded.N == 0 {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("the file is larger than the limit of %d MiB", limit>>20)}
+	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	return text, err
 }

@@ -22,6 +22,9 @@ var (
 	proseNames = regexp.MustCompile(`(?i)\.(rst|md)$|(^|/)(changelog|changes|news|history|authors)(\.txt)?$`)
 	// twoTrees is the header of a diff of two directories, such as a/x.py and b/x.py.
 	twoTrees = regexp.MustCompile(`(?m)^--- ([^/\s]+)/([^\t\n]+).*\n\+\+\+ ([^/\s]+)/([^\t\n]+)`)
+	// paddedHeader gives away a patch copied from a terminal, which fills every line up with spaces.
+	paddedHeader = regexp.MustCompile(`(?m)^\+\+\+ .* \n@@ .* $`)
+	padding      = regexp.MustCompile(`(?m) +$`)
 )
 
 // Lookup returns the content of a file that a patch names.
@@ -70,6 +73,9 @@ func readPatch(name string) ([]*gitdiff.File, error) {
 	}
 	raw = bytes.ReplaceAll(bytes.ReplaceAll(raw, []byte("\r\r\n"), []byte("\n")), []byte("\r\n"), []byte("\n"))
 	text := strings.TrimSuffix(fault.Index(raw).Decode(raw), "\n") + "\n"
+	if paddedHeader.MatchString(text) {
+		text = padding.ReplaceAllString(text, "")
+	}
 	files, _, err := gitdiff.Parse(strings.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("not a valid patch: %s", strings.TrimPrefix(err.Error(), "gitdiff: "))

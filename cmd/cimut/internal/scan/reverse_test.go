@@ -29,6 +29,7 @@ func TestAReversedFixBringsTheBugBack(t *testing.T) {
 	git := "Subject: Fix it\n\n" + gitDiff("shop/cart.py", cartHunks) + gitDiff("shop/tests/cart.py", oneLine) + gitDiff("releasenotes/notes/a.yaml", oneLine)
 	for _, patch := range []string{
 		git, "\ufeff" + strings.ReplaceAll(gitDiff("shop/cart.py", cartHunks), "\n", "\r\n"),
+		strings.ReplaceAll(git, "\n", "  \n"), strings.ReplaceAll(git, "\n", "\r"),
 		"--- old/shop/cart.py\t2020-01-01\n+++ new/shop/cart.py\t2020-01-02\n" + cartHunks, "--- shop/cart.py.orig\n+++ shop/cart.py\n" + cartHunks,
 	} {
 		result, err := reverse(t, patch, nil)
