@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"cimut/pkg/bus"
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/services/injector"
@@ -29,10 +30,10 @@ func (r *Runner) DryRun(ctx context.Context, out io.Writer, request Request) err
 	forecast := injector.Foresee(p, earlier, records)
 	w := bufio.NewWriter(out)
 	for _, f := range p.Faults {
-		fmt.Fprintf(w, "# %s: %s\n%s\n", printable(f.ID), describeWay(forecast.Faults[f.ID]), f.Diff)
+		fmt.Fprintf(w, "# %s: %s\n%s\n", display.Line(f.ID), describeWay(forecast.Faults[f.ID]), f.Diff)
 	}
 	if build := p.Campaign.Services.Build; build != "" {
-		fmt.Fprintf(w, "# Before each restart: %s\n", printable(build))
+		fmt.Fprintf(w, "# Before each restart: %s\n", display.Line(build))
 	}
 	fmt.Fprintf(w, "# Experiments: %d switched, %d edited, %d without a fault.\n", forecast.Switched, forecast.Edited, forecast.FaultFree)
 	if forecast.Assumed {
