@@ -23,7 +23,7 @@ func newInitCommand(*globals) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init HOST",
 		Short: "Look at a host and write a campaign file for it",
-		Long: `Init finds the host's Python services, their modules and their source directories. With a cloud,
+		Long: `Init finds the host's Python services or containers, their modules and their source directories. With a cloud,
 it also picks an image, a flavor and a network. It changes nothing on the host, and replaces no file.`,
 		Example: "  cimut init stack@devstack.example --sudo --cloud devstack-admin",
 		Args:    cobra.ExactArgs(1),
@@ -35,7 +35,7 @@ it also picks an image, a flavor and a network. It changes nothing on the host, 
 	}
 	host.flags(command.Flags())
 	command.Flags().StringVar(&opts.Cloud, "cloud", os.Getenv("OS_CLOUD"), "`name` of the entry of clouds.yaml for this host's OpenStack (OS_CLOUD)")
-	command.Flags().StringSliceVar(&opts.Services, "services", nil, "watch only the units that match these `patterns`")
+	command.Flags().StringSliceVar(&opts.Services, "services", nil, "watch only the units or containers that match these `patterns`")
 	command.Flags().StringVarP(&output, "output", "o", "campaign.yaml", "`file` to write")
 	return command
 }

@@ -8,16 +8,32 @@ import (
 	"time"
 )
 
-// The service managers.
+// Manager is what runs the services.
+type Manager string
+
+// The service managers. Those of containers are named as their programs are.
 const (
-	ManagerSystemd = "systemd"
-	ManagerCommand = "command"
+	ManagerSystemd Manager = "systemd"
+	ManagerDocker  Manager = "docker"
+	ManagerPodman  Manager = "podman"
+	ManagerCommand Manager = "command"
 )
+
+// Values lists the managers.
+func (Manager) Values() []string {
+	return []string{string(ManagerSystemd), string(ManagerDocker), string(ManagerPodman), string(ManagerCommand)}
+}
+
+// IsSystemd also holds for a manager that is unset.
+func (m Manager) IsSystemd() bool { return m == "" || m == ManagerSystemd }
+
+// RunsContainers reports whether each service is a container, and the faults' files are inside them.
+func (m Manager) RunsContainers() bool { return m == ManagerDocker || m == ManagerPodman }
 
 // Services says which services are watched and how they are controlled.
 type Services struct {
-	// Manager is systemd or command. Unset means systemd.
-	Manager string `json:"manager,omitempty"`
+	// Manager unset means systemd.
+	Manager Manager `json:"manager,omitempty"`
 	// Modules maps a module to the names or patterns of its services.
 	Modules  map[string][]string `json:"modules"`
 	Commands ServiceCommands     `json:"commands,omitzero"`

@@ -18,8 +18,11 @@ func (s Services) validate() []Problem {
 }
 
 func (s Services) validateManager() (problems []Problem) {
-	if !slices.Contains([]string{"", ManagerSystemd, ManagerCommand}, s.Manager) {
-		return []Problem{{Path: "services.manager", Cause: fmt.Sprintf("%q is not a manager; use systemd or command", s.Manager)}}
+	if s.Manager != "" {
+		var checks settingChecks
+		if checks.oneOf("services.manager", string(s.Manager), s.Manager.Values()); len(checks) > 0 {
+			return checks
+		}
 	}
 	for _, command := range []struct{ key, text string }{{"restart", s.Commands.Restart}, {"pid", s.Commands.PID}} {
 		at := "services.commands." + command.key

@@ -17,7 +17,7 @@ import (
 
 // Change replaces the content of one file.
 type Change struct {
-	// Path is absolute, and may be a symbolic link.
+	// Path is absolute, and may be a symbolic link. Or it is a container.Address, with a real path.
 	Path string
 	// Base is the SHA-256 that the file must have.
 	Base    string

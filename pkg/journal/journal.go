@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cimut/pkg/container"
 	"cimut/pkg/display"
 	"cimut/pkg/fault"
 	"cimut/pkg/remote"
@@ -141,7 +142,7 @@ func (j *Journal) Check(ctx context.Context, paths []string) (Report, error) {
 }
 
 func checkPath(file string) error {
-	if !path.IsAbs(file) || strings.ContainsAny(file, "\n\x00") {
+	if _, inside := container.ParseAddress(file); !inside && !path.IsAbs(file) || strings.ContainsAny(file, "\n\x00") {
 		return fmt.Errorf("%q is not an absolute path on one line", file)
 	}
 	return nil

@@ -13,6 +13,8 @@ import (
 var (
 	//go:embed host/state.sh
 	statePart string
+	//go:embed host/containers.sh
+	containersPart string
 	//go:embed host/files.sh
 	filesPart string
 	//go:embed host/watchdog.sh
@@ -21,7 +23,7 @@ var (
 	actionsPart string
 
 	// program makes every transition on the host, under one lock.
-	program = strings.Join([]string{statePart, filesPart, watchdogPart, actionsPart}, "\n")
+	program = strings.Join([]string{statePart, containersPart, filesPart, watchdogPart, actionsPart}, "\n")
 )
 
 // Exit codes of the program, and of runInstalled.

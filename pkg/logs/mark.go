@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
@@ -66,7 +65,4 @@ func Mark(ctx context.Context, p *plan.Plan, host *target.Host) (evidence.Mark, 
 	return mark, nil
 }
 
-func usesJournal(p *plan.Plan) bool {
-	manager := p.Campaign.Services.Manager
-	return manager == "" || manager == campaign.ManagerSystemd
-}
+func usesJournal(p *plan.Plan) bool { return p.Campaign.Services.Manager.IsSystemd() }

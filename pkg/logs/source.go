@@ -47,6 +47,11 @@ func sources(p *plan.Plan, host *target.Host, mark evidence.Mark) []source {
 		all = append(all, source{name: "the journal", script: journalScript(host.Services, mark)})
 	}
 	for _, service := range host.Services {
+		if engine := p.Campaign.Services.Manager; engine.RunsContainers() {
+			script := fmt.Sprintf(`{ %s logs --since %s -- %s 2>&1 || echo "%[1]s logs failed" >&2; }`,
+				engine, remote.Quote(mark.Cursors[clockCursor]), remote.Quote(service.Name))
+			all = append(all, source{name: "the output of " + service.Name, script: script, service: &service.Service})
+		}
 		for _, file := range p.Campaign.Logs.FilesOf(service.Name) {
 			inode, size, _ := strings.Cut(cmp.Or(mark.Cursors[file], "none 0"), " ")
 			script := fmt.Sprintf("since %s %s %s", remote.Quote(file), remote.Quote(inode), remote.Quote(size))

@@ -18,7 +18,7 @@ import (
 type commands campaign.ServiceCommands
 
 func (c commands) functions() string {
-	return shellFunction("pid_command", c.PID) + shellFunction("restart_command", c.Restart) + script("command")
+	return shellFunction("pid_command", c.PID) + shellFunction("restart_command", c.Restart) + script("tree") + script("command")
 }
 
 // shellFunction runs a user's command in a subshell, with the function's argument for {service}.

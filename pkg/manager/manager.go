@@ -37,7 +37,7 @@ type Manager interface {
 
 // dialect is what differs between managers.
 type dialect interface {
-	// functions defines report, members, main_pid, is_the_service and relaunch for the scripts.
+	// functions defines report, members, main_pid, network_pids, is_the_service and relaunch for the scripts.
 	functions() string
 	// parse reads what report printed.
 	parse(report string) []unit
@@ -68,6 +68,9 @@ type hostManager struct {
 func For(settings campaign.Services, host *target.Host) Manager {
 	if settings.Manager == campaign.ManagerCommand {
 		return &hostManager{commands(settings.Commands), settings, host}
+	}
+	if settings.Manager.RunsContainers() {
+		return &hostManager{containers{settings.Manager}, settings, host}
 	}
 	return &hostManager{systemd{}, settings, host}
 }

@@ -32,7 +32,7 @@ func TestSnapshotOfARealHost(t *testing.T) {
 	if missing.Status != evidence.Inactive || missing.Detail != "not-found" || len(missing.Processes) != 0 {
 		t.Errorf("missing: %+v", missing)
 	}
-	if !snapshot.Listens(5672) || snapshot.Listens(1) || snapshot.Hostname != "devstack" {
+	if !snapshot.Listens(Activity{}, 5672) || snapshot.Listens(Activity{}, 1) || snapshot.Hostname != "devstack" {
 		t.Errorf("host: %+v", snapshot)
 	}
 	if _, err := parseSnapshot(systemd{}, string(captured[:len(captured)/2]), make([]plan.Service, 3)); err == nil {

@@ -32,7 +32,8 @@ type processTable struct {
 	processes map[int]procstat.Process
 	runnable  map[int]bool
 	inodes    map[int][]string
-	sockets   []socket
+	// sockets are the host's, and inner those in the networks of containers.
+	sockets, inner []socket
 }
 
 func parseProcessTable(sections map[string]string) processTable {
@@ -53,12 +54,20 @@ func parseProcessTable(sections map[string]string) processTable {
 			table.runnable[pidOfPath(path)] = true
 		}
 	}
-	for line := range strings.Lines(sections["sockets"]) {
+	table.sockets, table.inner = parseSockets(sections["sockets"]), parseSockets(sections["inner sockets"])
+	return table
+}
+
+// parseSockets takes each socket once, though containers may share a network.
+func parseSockets(listing string) (sockets []socket) {
+	for line := range strings.Lines(listing) {
 		if fields := strings.Fields(line); len(fields) == 3 {
-			table.sockets = append(table.sockets, socket{parseAddress(fields[0]), fields[1] == "0A", fields[2]})
+			if s := (socket{parseAddress(fields[0]), fields[1] == "0A", fields[2]}); !slices.Contains(sockets, s) {
+				sockets = append(sockets, s)
+			}
 		}
 	}
-	return table
+	return sockets
 }
 
 func pidOfPath(path string) int {

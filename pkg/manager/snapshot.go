@@ -45,9 +45,9 @@ type Process struct {
 	CPU time.Duration
 }
 
-// Listens reports whether anything on the host listens on a port.
-func (s Snapshot) Listens(port uint16) bool {
-	return slices.ContainsFunc(s.Listening, func(address netip.AddrPort) bool { return address.Port() == port })
+// Listens reports whether a port is open on the host, or in the service's own network.
+func (s Snapshot) Listens(service Activity, port uint16) bool {
+	return slices.ContainsFunc(slices.Concat(s.Listening, service.Ports), func(address netip.AddrPort) bool { return address.Port() == port })
 }
 
 func (m *hostManager) Inspect(ctx context.Context) (Snapshot, error) {
@@ -109,7 +109,7 @@ func (t processTable) activity(u unit) Activity {
 		}
 	}
 	slices.SortFunc(activity.Processes, func(a, b Process) int { return cmp.Compare(a.PID, b.PID) })
-	for _, socket := range t.sockets {
+	for _, socket := range slices.Concat(t.sockets, t.inner) {
 		switch {
 		case !inodes[socket.inode]:
 		case !socket.listening:

@@ -15,7 +15,7 @@ import (
 
 type systemd struct{}
 
-func (systemd) functions() string   { return script("sudo") + script("systemd") }
+func (systemd) functions() string   { return script("sudo") + script("unit") + script("systemd") }
 func (systemd) reportsAsRoot() bool { return false }
 
 // parse reads the output of systemctl show.
@@ -102,9 +102,9 @@ func (s systemd) checkRights(ctx context.Context, host *target.Host, services []
 var sudoersEscapes = strings.NewReplacer(`\`, `\\`, ":", `\:`, ",", `\,`, "=", `\=`, " ", `\ `)
 
 // Sudoers returns the sudoers lines that let a user restart these services and do nothing else.
-// It is empty for manager: command, whose commands say themselves what they need.
+// It is empty for the other managers: containers need root, and commands say themselves what they need.
 func Sudoers(settings campaign.Services, user string, services []plan.Service) string {
-	if settings.Manager == campaign.ManagerCommand {
+	if !settings.Manager.IsSystemd() {
 		return ""
 	}
 	var lines strings.Builder

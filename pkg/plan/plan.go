@@ -42,8 +42,33 @@ type Source struct {
 	SHA256 string `json:"sha256"`
 	// Hosts lists the hosts that have the file, by target.
 	Hosts map[string][]string `json:"hosts"`
+	// Copies lists, by target, the containers that have the file. It is empty for a file that is not in containers.
+	Copies map[string][]Copy `json:"copies,omitempty"`
 	// Guards turns the file into its guarded form, with a probe or a switch for each of its faults.
 	Guards []fault.Splice `json:"guards,omitempty"`
+}
+
+// Copy is a source file as one container has it.
+type Copy struct {
+	Host      string `json:"host"`
+	Container string `json:"container"`
+	// Address is what the host's journal calls it. Containers that share a volume share the address.
+	Address string `json:"address"`
+}
+
+// Addresses returns what a host's journal calls each copy that it has of a source file.
+func (p *Plan) Addresses(path, target, host string) []string {
+	source := p.Sources[path]
+	if len(source.Copies) == 0 && slices.Contains(source.Hosts[target], host) {
+		return []string{path}
+	}
+	var addresses []string
+	for _, c := range source.Copies[target] {
+		if c.Host == host && !slices.Contains(addresses, c.Address) {
+			addresses = append(addresses, c.Address)
+		}
+	}
+	return addresses
 }
 
 // Service is a watched service as it was found while healthy.

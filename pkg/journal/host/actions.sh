@@ -112,10 +112,14 @@ apply_changes() {
 }
 
 check_intact() {
-	hash_of "$path" || exit 1
+	if is_replaced; then
+		complain "the container of $address was removed or made anew"
+		exit "$OVERWRITTEN"
+	fi
+	hash_entry "$1" || exit 1
 	is_mutant && return
-	! is_away || die "$path is missing"
-	complain "$path"
+	! is_away || die "$address is missing"
+	complain "$address"
 	[ "$sum" != "$original" ] || exit "$GONE"
 	exit "$OVERWRITTEN"
 }
@@ -189,7 +193,7 @@ do_restore() {
 	finish_and_leave revoked
 }
 
-describe_entry() { [ -z "$mutants" ] || fact "open $1 $path"; }
+describe_entry() { [ -z "$mutants" ] || fact "open $1 $address"; }
 
 do_log() {
 	as_owner log
@@ -207,7 +211,9 @@ existing_dir() {
 is_volatile() { case $(stat -fc %T -- "$1") in tmpfs | ramfs) ;; *) return 1 ;; esac; }
 
 check_path() {
-	if ! real=$(realpath -e -- "$1" 2>/dev/null) || [ ! -f "$real" ]; then
+	if split_address "$1" && ! cause=$(resolve "$1" 2>&1); then
+		fact "problem $cause"
+	elif ! resolve "$1" 2>/dev/null || [ ! -f "$real" ]; then
 		fact "problem $1: no such file"
 	elif [ ! -r "$real" ] || [ ! -w "${real%/*}/" ]; then
 		fact "problem $1: $(id -un) may not replace files in ${real%/*}/: log in as its owner, or use sudo"

@@ -17,9 +17,15 @@ echo '== threads'
 grep -H '' /dev/null $threads
 echo '== descriptors'
 ls -ln /dev/null $descriptors
-echo '== sockets'
 # Listeners, and connections to the AMQP ports 5671 and 5672.
-cat /proc/net/tcp /proc/net/tcp6 | awk '$4 == "0A" || ($4 == "01" && $3 ~ /:162[78]$/) { print $2, $4, $10 }'
+sockets() { cat "$@" | awk '$4 == "0A" || ($4 == "01" && $3 ~ /:162[78]$/) { print $2, $4, $10 }'; }
+echo '== sockets'
+sockets /proc/net/tcp /proc/net/tcp6
+echo '== inner sockets'
+for pid in $(printf '%s\n' "$state" | network_pids); do
+  # shellcheck disable=SC3013 # every Linux sh has -ef
+  [ "/proc/$pid/ns/net" -ef /proc/self/ns/net ] || sockets "/proc/$pid/net/tcp" "/proc/$pid/net/tcp6"
+done
 echo '== host'
 read -r hostname </proc/sys/kernel/hostname
 echo "$(date +%s) $hostname"

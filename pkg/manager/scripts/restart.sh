@@ -35,6 +35,7 @@ reap() {
 }
 
 restart() { # NAME EXECUTABLE GRACE TIME-UNTIL-KILLED PROGRAM
+  service=$1
   state=$(report "$1") || return
   identify "$(printf '%s\n' "$state" | main_pid)"
   main=$process old='' pauses=0

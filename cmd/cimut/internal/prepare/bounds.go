@@ -25,10 +25,10 @@ func (p *preparation) permit(file *sourceFile) error {
 }
 
 // namesOf returns the ways a pattern can name a path: as it is, and from each source root that holds it.
-func (p *preparation) namesOf(absolute string, h *host) []string {
+func (p *preparation) namesOf(absolute string, at *place) []string {
 	names := []string{absolute}
 	for _, root := range p.roots() {
-		for _, dir := range []string{root, h.dirs[root]} {
+		for _, dir := range []string{root, at.dirs[root]} {
 			if relative, ok := under(dir, absolute); ok {
 				names = append(names, relative, path.Join(root, relative))
 			}

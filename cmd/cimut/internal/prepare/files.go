@@ -26,7 +26,7 @@ type sourceFile struct {
 	// path is the real path, root the source root it was found under, and written the path before links were followed.
 	path, root, written string
 	source              plan.Source
-	holder              *host
+	holder              *place
 	content             []byte
 }
 
@@ -47,13 +47,15 @@ func (p *preparation) findFiles(ctx context.Context, faults []fault.Fault) map[s
 		paths = []string{"/"}
 	}
 	p.eachSite(func(s *site) {
-		each(s.hosts, func(h *host) {
+		each(s.places(), func(at *place) {
 			var err error
-			if h.listing, err = list(ctx, h, paths); err != nil {
-				p.problem(h.setting, "cannot look for the sources on %s: %v", h.Name, err)
+			if at.listing, err = list(ctx, at, paths); err != nil {
+				p.problem(at.host.setting, "cannot look for the sources on %s: %v", at, err)
 			}
 		})
-		s.hosts = slices.DeleteFunc(s.hosts, func(h *host) bool { return h.files == nil })
+		s.hosts = slices.DeleteFunc(s.hosts, func(h *host) bool {
+			return slices.ContainsFunc(h.places, func(at *place) bool { return at.files == nil })
+		})
 		p.checkRoots(s)
 	})
 
@@ -61,7 +63,7 @@ func (p *preparation) findFiles(ctx context.Context, faults []fault.Fault) map[s
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
 	for name := range names {
-		file := &sourceFile{source: plan.Source{Hosts: map[string][]string{}}}
+		file := &sourceFile{source: plan.Source{Hosts: map[string][]string{}, Copies: map[string][]plan.Copy{}}}
 		if file.err = p.resolve(name, file); file.err == nil && file.holder == nil {
 			continue
 		}
@@ -85,8 +87,8 @@ func (p *preparation) roots() []string {
 
 func (p *preparation) checkRoots(s *site) {
 	for module, root := range p.file.SourceRoot {
-		if s.complete() && !slices.ContainsFunc(s.hosts, func(h *host) bool { return h.dirs[path.Clean(root)] != "" }) {
-			p.problem(strings.TrimSuffix("source_root."+module, "."), "no host of target %s has the directory %s", s.Name, root)
+		if s.complete() && !slices.ContainsFunc(s.places(), func(at *place) bool { return at.dirs[path.Clean(root)] != "" }) {
+			p.problem(strings.TrimSuffix("source_root."+module, "."), "no %s of target %s has the directory %s", p.kindOfPlace(), s.Name, root)
 		}
 	}
 }
@@ -108,7 +110,7 @@ func (p *preparation) candidates(name string) map[string]string {
 
 func escapes(name string) bool { return strings.HasPrefix(path.Clean(name)+"/", "../") }
 
-// resolve fills in where a file is. It must be one and the same file on every host that has it.
+// resolve fills in where a file is. It must be one and the same file in every place that has it.
 func (p *preparation) resolve(name string, file *sourceFile) error {
 	candidates := p.candidates(name)
 	if escapes(name) {
@@ -120,27 +122,27 @@ func (p *preparation) resolve(name string, file *sourceFile) error {
 	paths := slices.Sorted(maps.Keys(candidates))
 	// nova/api.py means the copy under nova's own root, even if another root has one too.
 	module, _, _ := strings.Cut(path.Clean(name), "/")
-	if root, own := p.file.SourceRoot[module]; own && module != "" && p.anyHostHas(path.Join(root, name)) {
+	if root, own := p.file.SourceRoot[module]; own && module != "" && p.anyPlaceHas(path.Join(root, name)) {
 		paths = []string{path.Join(root, name)}
 	}
 	for _, s := range p.sites {
-		for _, h := range s.hosts {
+		for _, at := range s.places() {
 			for _, written := range paths {
-				found, ok := h.files[written]
+				found, ok := at.files[written]
 				if !ok {
 					continue
 				}
 				if file.holder == nil {
 					file.path, file.root, file.written = found.real, candidates[written], written
-					file.holder, file.source.SHA256 = h, found.sha256
+					file.holder, file.source.SHA256 = at, found.sha256
 				}
-				if err := file.accept(found, s, h); err != nil {
+				if err := file.accept(found, s, at); err != nil {
 					return err
 				}
 			}
 		}
 		if s.complete() && len(file.source.Hosts[s.Name]) == 0 {
-			return fmt.Errorf("no host of target %s has the file %s", s.Name, strings.Join(paths, " or "))
+			return fmt.Errorf("no %s of target %s has the file %s", p.kindOfPlace(), s.Name, strings.Join(paths, " or "))
 		}
 	}
 	if file.holder == nil {
@@ -149,13 +151,14 @@ func (p *preparation) resolve(name string, file *sourceFile) error {
 	return p.permit(file)
 }
 
-func (p *preparation) anyHostHas(path string) bool {
+func (p *preparation) anyPlaceHas(path string) bool {
 	return slices.ContainsFunc(p.sites, func(s *site) bool {
-		return slices.ContainsFunc(s.hosts, func(h *host) bool { return h.files[path].real != "" })
+		return slices.ContainsFunc(s.places(), func(at *place) bool { return at.files[path].real != "" })
 	})
 }
 
-func (f *sourceFile) accept(found entry, s *site, h *host) error {
+func (f *sourceFile) accept(found entry, s *site, at *place) error {
+	h := at.host
 	switch {
 	case found.size > maxSourceSize:
 		return fmt.Errorf("%s is larger than the limit of %d MiB", found.real, maxSourceSize>>20)
@@ -163,22 +166,28 @@ func (f *sourceFile) accept(found entry, s *site, h *host) error {
 		return fmt.Errorf("%s may not read %s on %s: set sudo: true, or log in as its owner", h.user, found.real, h.Name)
 	case found.real != f.path:
 		return fmt.Errorf("the file is both %s on %s and %s on %s: it must have one real path, so name it by that",
-			f.path, f.holder.Name, found.real, h.Name)
+			f.path, f.holder, found.real, at)
 	case found.sha256 != f.source.SHA256:
 		return fmt.Errorf("%s differs between %s (%s) and %s (%s): every copy must be the same",
-			f.path, f.holder.Name, f.holder.setting, h.Name, h.setting)
+			f.path, f.holder, f.holder.host.setting, at, h.setting)
 	case !slices.Contains(f.source.Hosts[s.Name], h.Name):
 		f.source.Hosts[s.Name] = append(f.source.Hosts[s.Name], h.Name)
+	}
+	if at.container != nil {
+		held := plan.Copy{Host: h.Name, Container: at.container.Name, Address: at.container.Address(f.path)}
+		if !slices.Contains(f.source.Copies[s.Name], held) {
+			f.source.Copies[s.Name] = append(f.source.Copies[s.Name], held)
+		}
 	}
 	return nil
 }
 
 func (f *sourceFile) read(ctx context.Context) (err error) {
-	if f.content, err = f.holder.Remote.ReadFile(ctx, f.path); err != nil {
-		return fmt.Errorf("read %s on %s: %w", f.path, f.holder.Name, err)
+	if f.content, err = f.holder.ReadFile(ctx, f.path); err != nil {
+		return fmt.Errorf("read %s on %s: %w", f.path, f.holder, err)
 	}
 	if fault.Hash(f.content) != f.source.SHA256 {
-		return fmt.Errorf("%s on %s changed while it was being read", f.path, f.holder.Name)
+		return fmt.Errorf("%s on %s changed while it was being read", f.path, f.holder)
 	}
 	return nil
 }

@@ -12,10 +12,8 @@ import (
 func (p *preparation) checkJournals(ctx context.Context, s *site) {
 	each(s.hosts, func(h *host) {
 		var paths []string
-		for path, source := range p.plan.Sources {
-			if slices.Contains(source.Hosts[s.Name], h.Name) {
-				paths = append(paths, path)
-			}
+		for path := range p.plan.Sources {
+			paths = append(paths, p.plan.Addresses(path, s.Name, h.Name)...)
 		}
 		slices.Sort(paths)
 		report, err := journal.Open(h.Remote, h.StateDir).Check(ctx, paths)

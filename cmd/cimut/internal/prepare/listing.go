@@ -9,7 +9,7 @@ import (
 	"cimut/pkg/remote"
 )
 
-// entry is what a host has at a path.
+// entry is what a place has at a path.
 type entry struct {
 	real, sha256 string
 	size         int
@@ -27,15 +27,15 @@ const listScript = `while IFS= read -r path; do
   fi
 done`
 
-// listing is what one host has of the paths asked for.
+// listing is what one place has of the paths asked for.
 type listing struct {
 	files map[string]entry
 	// dirs holds the real path of each directory.
 	dirs map[string]string
 }
 
-func list(ctx context.Context, h *host, paths []string) (listing, error) {
-	output, err := h.Remote.Output(ctx, remote.Command{
+func list(ctx context.Context, at *place, paths []string) (listing, error) {
+	output, err := at.Output(ctx, remote.Command{
 		Script: listScript, Args: []string{strconv.Itoa(maxSourceSize)}, Root: true,
 		Stdin: strings.NewReader(strings.Join(paths, "\n") + "\n"),
 	})

@@ -55,6 +55,11 @@ type preparation struct {
 func Plan(ctx context.Context, pool *remote.Pool, file *campaign.File, opts Options) (*plan.Plan, []string, error) {
 	p := newPreparation(file)
 	p.plan.Provenance = plan.Provenance{Version: opts.Version, Created: time.Now().UTC(), Settings: SettingsHash(file, opts)}
+	if !file.Survey.Skip && file.Services.Manager.RunsContainers() {
+		// Code in a container cannot reach the host's board.
+		p.plan.Campaign.Survey.Skip = true
+		p.note("containers get no survey: every fault is a real edit, and whether its code ran is unknown")
+	}
 	p.connect(ctx, pool)
 	p.eachSite(func(s *site) { p.discover(ctx, s) })
 

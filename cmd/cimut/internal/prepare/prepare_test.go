@@ -189,7 +189,9 @@ func TestAModulesOwnRootWins(t *testing.T) {
 }
 
 func newListedHost(name string, files map[string]entry) *host {
-	return &host{Host: &target.Host{Host: campaign.Host{Name: name}}, listing: listing{files: files}}
+	h := &host{Host: &target.Host{Host: campaign.Host{Name: name}}}
+	h.places = []*place{{host: h, listing: listing{files: files}}}
+	return h
 }
 
 func TestModuleOfAFile(t *testing.T) {

@@ -24,6 +24,9 @@ func ScanSources(ctx context.Context, pool *remote.Pool, file *campaign.File, sc
 	p := newPreparation(file)
 	p.notes, p.plan.Campaign.Targets = nil, p.plan.Campaign.Targets[:1]
 	p.connect(ctx, pool)
+	if file.Services.Manager.RunsContainers() {
+		p.discover(ctx, p.sites[0])
+	}
 	if err := p.outcome(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -82,7 +85,7 @@ func (p *preparation) scan(ctx context.Context, settings campaign.Scan) (*scan.R
 	return result, nil
 }
 
-// listSources takes each file from the first host that has it, and leaves out what allow and deny forbid.
+// listSources takes each file from the first place that has it, and leaves out what allow and deny forbid.
 func (p *preparation) listSources(ctx context.Context, scanner *scan.Scanner, paths []string) ([]scan.Source, error) {
 	var sources []scan.Source
 	for _, name := range paths {
@@ -91,20 +94,20 @@ func (p *preparation) listSources(ctx context.Context, scanner *scan.Scanner, pa
 			return nil, fmt.Errorf("%s is neither absolute nor under a source_root", name)
 		}
 		tops := slices.Sorted(maps.Keys(candidates))
-		for _, h := range p.sites[0].hosts {
+		for _, at := range p.sites[0].places() {
 			for _, top := range tops {
-				found, exists, err := scanner.Remote(ctx, h.Remote, cmp.Or(candidates[top], p.rootOf(top)), top)
+				found, exists, err := scanner.Remote(ctx, at, cmp.Or(candidates[top], p.rootOf(top)), top)
 				if err != nil {
-					return nil, fmt.Errorf("list %s on %s: %w", top, h.Name, err)
+					return nil, fmt.Errorf("list %s on %s: %w", top, at, err)
 				}
 				anywhere = anywhere || exists
 				sources = append(sources, slices.DeleteFunc(found, func(s scan.Source) bool {
-					return p.permit(&sourceFile{path: s.Path, written: s.Path, holder: h}) != nil
+					return p.permit(&sourceFile{path: s.Path, written: s.Path, holder: at}) != nil
 				})...)
 			}
 		}
 		if !anywhere {
-			return nil, fmt.Errorf("no host of target %s has %s", p.sites[0].Name, strings.Join(tops, " or "))
+			return nil, fmt.Errorf("no %s of target %s has %s", p.kindOfPlace(), p.sites[0].Name, strings.Join(tops, " or "))
 		}
 	}
 	return scan.Distinct(sources), nil

@@ -24,6 +24,9 @@ func (p *preparation) discover(ctx context.Context, s *site) {
 			p.problem("services", "on %s: %v", h.Name, err)
 			listed = false
 		}
+		if err = p.openContainers(ctx, h); err != nil {
+			p.problem("services", "on %s: %v", h.Name, err)
+		}
 		all = append(all, h.Services...)
 	}
 	if listed {

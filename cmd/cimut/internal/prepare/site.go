@@ -26,8 +26,8 @@ type host struct {
 	*target.Host
 	setting string
 	// user is the name we are logged in under.
-	user string
-	listing
+	user   string
+	places []*place
 }
 
 // complete reports whether every host answers, so that what is on none of them is really missing.
@@ -49,6 +49,9 @@ func (p *preparation) connect(ctx context.Context, pool *remote.Pool) {
 		s := &site{Target: settings, setting: fmt.Sprintf("targets[%d]", i)}
 		for j, node := range target.Hosts(pool, p.plan, settings.Name) {
 			h := &host{Host: node, setting: fmt.Sprintf("%s.hosts[%d]", s.setting, j)}
+			if !p.plan.Campaign.Services.Manager.RunsContainers() {
+				h.places = []*place{{Files: h.Remote, host: h}}
+			}
 			if p.logIn(ctx, h) {
 				s.hosts = append(s.hosts, h)
 			}

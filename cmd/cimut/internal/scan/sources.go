@@ -14,6 +14,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"cimut/pkg/container"
 	"cimut/pkg/remote"
 )
 
@@ -140,20 +141,24 @@ func (s *Scanner) walk(root, top string) (sources []Source, err error) {
 	return sources, err
 }
 
-// listScript prints nothing if $1 is missing; otherwise its files of more than $2 bytes, an x, and all its files.
+// listScript prints nothing if $1 is missing; otherwise its real path, its files of more than $2 bytes, an x, and all its files.
 const listScript = `[ -e "$1" ] || exit 0
-find -H "$1" -type f -size +"$2"c -print0 && printf 'x\0' && find -H "$1" -type f -print0`
+printf '%s\0' "$(readlink -f "$1")" && find -H "$1" -type f -size +"$2"c -print0 && printf 'x\0' && find -H "$1" -type f -print0`
 
-// Remote lists the files at an absolute path on a host, named from root, and says whether the path exists there.
-func (s *Scanner) Remote(ctx context.Context, client *remote.Client, root, top string) (sources []Source, exists bool, err error) {
-	output, err := client.Output(ctx, remote.Command{Script: listScript, Args: []string{top, strconv.Itoa(maxSourceSize)}, Root: true})
+// Remote lists the files at an absolute path on a host or in a container, named from root, and says whether the path exists there.
+func (s *Scanner) Remote(ctx context.Context, files container.Files, root, top string) (sources []Source, exists bool, err error) {
+	output, err := files.Output(ctx, remote.Command{Script: listScript, Args: []string{top, strconv.Itoa(maxSourceSize)}, Root: true})
 	if err != nil || len(output) == 0 {
 		return nil, false, err
 	}
 	lines := strings.Split(strings.TrimSuffix(string(output), "\x00"), "\x00")
+	real, lines := lines[0], lines[1:]
+	read := func(ctx context.Context, name string) ([]byte, error) {
+		return files.ReadFile(ctx, path.Join(real, strings.TrimPrefix(name, top)))
+	}
 	divider := max(slices.Index(lines, "x"), 0)
 	for _, path := range lines[divider+1:] {
-		source := Source{Name: nameUnder(root, path), Path: path, read: client.ReadFile}
+		source := Source{Name: nameUnder(root, path), Path: path, read: read}
 		if slices.Contains(lines[:divider], path) {
 			source.size = maxSourceSize + 1
 		}

@@ -19,15 +19,15 @@ import (
 const pageTimeout = 3 * time.Second
 
 // ErrNoServices means that the host runs nothing that a campaign could be drafted for.
-var ErrNoServices = errors.New("found no running Python service under systemd: " +
-	"add --sudo to see other users' services, or write the campaign by hand, with manager: command")
+var ErrNoServices = errors.New("found no running Python service under systemd, Docker or Podman: " +
+	"add --sudo to see containers and other users' services, or write the campaign by hand, with manager: command")
 
 // Options say what to look at.
 type Options struct {
 	Host remote.Config
 	// Cloud is an entry of CloudsFile, or of the usual clouds.yaml. Unset means no OpenStack workload.
 	Cloud, CloudsFile string
-	// Services holds names or patterns of units. Unset means OpenStack's, or without those every Python service.
+	// Services holds names or patterns of units or containers. Unset means OpenStack's, or without those every Python service.
 	Services []string
 }
 
@@ -39,19 +39,17 @@ type Draft struct {
 
 // Inspect drafts a campaign.
 func Inspect(ctx context.Context, client *remote.Client, opts Options) (*Draft, error) {
-	units, err := pythonUnits(ctx, client)
+	runBy, units, err := findServices(ctx, client, opts.Services)
 	if err != nil {
 		return nil, err
-	}
-	if units = choose(units, opts.Services); len(units) == 0 {
-		return nil, ErrNoServices
 	}
 	name := campaign.SafeName(campaign.HostPart(opts.Host.SSH))
 	draft := &Draft{Campaign: campaign.Campaign{
 		Name:       name,
 		Targets:    []campaign.Target{{Name: name, Hosts: []campaign.Host{{Config: opts.Host}}}},
 		SourceRoot: campaign.SourceRoots{},
-		Services:   campaign.Services{Modules: map[string][]string{}},
+		Services:   campaign.Services{Manager: runBy, Modules: map[string][]string{}},
+		Logs:       campaign.Logs{Services: map[string][]string{}},
 	}}
 	for _, u := range units {
 		if err := draft.addUnit(ctx, client, u); err != nil {
@@ -65,11 +63,39 @@ func Inspect(ctx context.Context, client *remote.Client, opts Options) (*Draft, 
 	if draft.Services.Modules["nova"] != nil {
 		draft.note("this host runs Nova: with --cloud NAME, the workload creates and deletes servers")
 	}
-	return draft, draft.usePages(ctx, client)
+	return draft, draft.usePages(ctx, client, units)
+}
+
+// findServices takes the manager that runs OpenStack, or else the first with any service to choose.
+func findServices(ctx context.Context, client *remote.Client, patterns []string) (runBy campaign.Manager, chosen []unit, err error) {
+	failures := []error{ErrNoServices}
+	// Podman comes before Docker because it may also answer to that name.
+	for _, candidate := range []campaign.Manager{campaign.ManagerSystemd, campaign.ManagerPodman, campaign.ManagerDocker} {
+		var units []unit
+		if candidate.RunsContainers() {
+			units, err = containerUnits(ctx, client, candidate)
+		} else if units, err = describe(ctx, client, systemdScript); err != nil {
+			return "", nil, err
+		}
+		failures = append(failures, err)
+		if units = choose(units, patterns); hasOpenStack(units) {
+			return candidate, units, nil
+		} else if len(chosen) == 0 {
+			runBy, chosen = candidate, units
+		}
+	}
+	if len(chosen) == 0 {
+		return "", nil, errors.Join(failures...)
+	}
+	return runBy, chosen, nil
+}
+
+func hasOpenStack(units []unit) bool {
+	return slices.ContainsFunc(units, func(u unit) bool { return u.project() != "" })
 }
 
 func choose(units []unit, patterns []string) []unit {
-	openStack := slices.ContainsFunc(units, func(u unit) bool { return u.project() != "" })
+	openStack := hasOpenStack(units)
 	return slices.DeleteFunc(units, func(u unit) bool {
 		switch {
 		case len(patterns) > 0:
@@ -99,17 +125,25 @@ func (d *Draft) addUnit(ctx context.Context, client *remote.Client, u unit) erro
 	} else if d.SourceRoot[module] == "" {
 		d.SourceRoot[module] = root
 	}
+	if u.container != nil {
+		return d.addLogs(ctx, client, u)
+	}
 	return nil
 }
 
 // usePages makes a step of each service's front page that answers now.
-func (d *Draft) usePages(ctx context.Context, client *remote.Client) error {
+func (d *Draft) usePages(ctx context.Context, client *remote.Client, units []unit) error {
 	host := &target.Host{Host: d.Targets[0].Hosts[0], Remote: client}
 	services, err := manager.For(d.Services, host).Discover(ctx)
 	if err != nil {
 		return err
 	}
 	for _, service := range services {
+		for _, u := range units {
+			if u.name == service.Name && u.container != nil && u.container.OwnNetwork {
+				service.Ports = u.container.Published
+			}
+		}
 		for _, address := range service.Ports {
 			if status := frontPage(ctx, client.DialContext, address); status > 0 && status < http.StatusInternalServerError {
 				d.Workload.HTTP = append(d.Workload.HTTP, campaign.HTTPStep{

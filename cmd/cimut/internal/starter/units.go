@@ -8,28 +8,39 @@ import (
 	"slices"
 	"strings"
 
+	"cimut/pkg/container"
 	"cimut/pkg/remote"
 )
 
-// unit is a running systemd service whose main process is Python, or embeds it.
+// unit is a running service with a process that is Python, or embeds it.
 type unit struct {
 	name, dir  string
 	pythonPath []string
 	argv       []string
+	// container is nil for a service of systemd.
+	container *container.Container
+	// pids holds the processes of a container.
+	pids []string
 }
 
-// unitsScript prints a line for each: name, working directory, PYTHONPATH and arguments, apart by tabs.
-const unitsScript = `command -v systemctl >/dev/null || { echo "it has no systemd" >&2; exit 1; }
+// describeFunction prints a line for a process of Python: name, working directory, PYTHONPATH and arguments, apart by tabs.
+const describeFunction = `describe() { # NAME PID
+  proc=/proc/$2
+  grep -qs -e /python -e libpython -e uwsgi -e gunicorn "$proc/maps" "$proc/cmdline" || return 0
+  printf '%s\t%s\t%s\t%s\n' "$1" "$(readlink "$proc/cwd")" \
+    "$(tr '\0' '\n' <"$proc/environ" | sed -n 's/^PYTHONPATH=//p')" "$(tr '\0\n' '\t ' <"$proc/cmdline")"
+} 2>/dev/null
+`
+
+const systemdScript = `[ -d /run/systemd/system ] || exit 0
 units=$(systemctl list-units --type=service --state=running --plain --no-legend) || exit
 printf '%s\n' "$units" | while read -r unit _; do
-  proc=/proc/$(systemctl show -p MainPID --value -- "$unit")
-  grep -qs -e /python -e libpython -e uwsgi -e gunicorn "$proc/maps" "$proc/cmdline" || continue
-  printf '%s\t%s\t%s\t%s\n' "${unit%.service}" "$(readlink "$proc/cwd")" \
-    "$(tr '\0' '\n' <"$proc/environ" | sed -n 's/^PYTHONPATH=//p')" "$(tr '\0\n' '\t ' <"$proc/cmdline")"
-done 2>/dev/null`
+  describe "${unit%.service}" "$(systemctl show -p MainPID --value -- "$unit" 2>/dev/null)"
+done`
 
-func pythonUnits(ctx context.Context, client *remote.Client) ([]unit, error) {
-	output, err := client.Output(ctx, remote.Command{Script: unitsScript, Root: true})
+// describe runs a script that calls describeFunction.
+func describe(ctx context.Context, client *remote.Client, script string, args ...string) ([]unit, error) {
+	output, err := client.Output(ctx, remote.Command{Script: describeFunction + script, Args: args, Root: true})
 	if err != nil {
 		return nil, fmt.Errorf("list the host's services: %w", err)
 	}
@@ -59,7 +70,7 @@ var (
 // project returns the OpenStack project that the unit's name tells, or "".
 func (u unit) project() string {
 	name, devStack := strings.CutPrefix(u.name, "devstack@")
-	first, _, _ := strings.Cut(strings.TrimPrefix(name, "openstack-"), "-")
+	first, _, _ := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(name, "_", "-"), "openstack-"), "-")
 	if slices.Contains(projects, first) {
 		return first
 	}
@@ -114,6 +125,10 @@ func (u unit) searchPath(pkg string) []string {
 	if strings.HasPrefix(u.name, "devstack@") {
 		dirs = append(dirs, "/opt/stack/"+pkg)
 	}
+	if u.container != nil {
+		// Kolla's APIs run under Apache, whose arguments do not tell where Python is.
+		dirs = append(dirs, "/var/lib/kolla/venv/lib*/python3*/site-packages")
+	}
 	return append(dirs, path.Dir(path.Dir(u.argv[0]))+"/lib*/python3*/site-packages",
 		"/usr/local/lib/python3*/*-packages", "/usr/lib*/python3*/*-packages")
 }
@@ -134,6 +149,10 @@ func (u unit) source(ctx context.Context, client *remote.Client) (module, root s
 	if pkg == "" {
 		return u.name, "", nil
 	}
-	output, err := client.Output(ctx, remote.Command{Script: rootScript, Args: append([]string{pkg}, u.searchPath(pkg)...), Root: true})
+	var files container.Files = client
+	if u.container != nil {
+		files = u.container
+	}
+	output, err := files.Output(ctx, remote.Command{Script: rootScript, Args: append([]string{pkg}, u.searchPath(pkg)...), Root: true})
 	return pkg, strings.TrimSpace(string(output)), err
 }

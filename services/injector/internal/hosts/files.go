@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"cimut/pkg/container"
 	"cimut/pkg/evidence"
 	"cimut/pkg/fault"
 	"cimut/pkg/journal"
@@ -24,15 +25,18 @@ func (h *Hosts) Apply(ctx context.Context, changes plan.Changes, f *plan.Fault) 
 		var batch []journal.Change
 		var files []evidence.FileChange
 		for _, path := range slices.Sorted(maps.Keys(changes)) {
-			if !gets(host, f) || !slices.Contains(h.plan.Sources[path].Hosts[h.target], host.Name) {
+			addresses := h.plan.Addresses(path, h.target, host.Name)
+			if !gets(host, f) || len(addresses) == 0 {
 				continue
 			}
 			change, err := h.change(ctx, host, path, changes[path], f)
 			if err != nil {
 				return nil, err
 			}
-			batch = append(batch, change)
-			files = append(files, evidence.FileChange{Host: host.Name, Path: path, Original: change.Base, Mutated: fault.Hash(change.Content)})
+			for _, change.Path = range addresses {
+				batch = append(batch, change)
+				files = append(files, evidence.FileChange{Host: host.Name, Path: change.Path, Original: change.Base, Mutated: fault.Hash(change.Content)})
+			}
 		}
 		if len(batch) == 0 {
 			return nil, nil
@@ -49,7 +53,7 @@ func gets(host *target.Host, f *plan.Fault) bool {
 }
 
 func (h *Hosts) change(ctx context.Context, host *target.Host, path string, splices []fault.Splice, f *plan.Fault) (journal.Change, error) {
-	change := journal.Change{Path: path, Base: h.plan.Sources[path].SHA256, New: "(probes and switches)"}
+	change := journal.Change{Base: h.plan.Sources[path].SHA256, New: "(probes and switches)"}
 	original, err := h.original(ctx, host, path)
 	if err != nil {
 		return change, err
@@ -72,7 +76,7 @@ func (h *Hosts) original(ctx context.Context, host *target.Host, path string) ([
 	if cached, ok := h.originals.Load(path); ok {
 		return cached.([]byte), nil
 	}
-	content, err := host.Remote.ReadFile(ctx, path)
+	content, err := container.ReadFile(ctx, host.Remote, h.plan.Addresses(path, h.target, host.Name)[0])
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +106,7 @@ func (h *Hosts) proveClean(ctx context.Context, host *target.Host) error {
 		if change.Host != host.Name || change.Mutated == change.Original {
 			continue
 		}
-		switch content, err := host.Remote.ReadFile(ctx, change.Path); {
+		switch content, err := container.ReadFile(ctx, host.Remote, change.Path); {
 		case err != nil:
 			failures = append(failures, fmt.Errorf("%s may still be mutated: %w", change.Path, err))
 		case fault.Hash(content) == change.Mutated:

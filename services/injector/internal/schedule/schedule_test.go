@@ -138,3 +138,16 @@ func TestWhatARecoveryGaveUpOnGoesWithItsTargetsLaterExperiments(t *testing.T) {
 		t.Errorf("given up: %v, and on the other target %v", own, other)
 	}
 }
+
+func TestOnlyTheContainersThatHaveAFileRestart(t *testing.T) {
+	p := newPlan(1, 1)
+	p.Campaign.Services.Manager = campaign.ManagerDocker
+	p.Services = map[string][]plan.Service{"target0": {{Service: evidence.Service{Name: "nova_api"}}, {Service: evidence.Service{Name: "keystone"}}}}
+	p.Sources = map[string]plan.Source{"/api.py": {Copies: map[string][]plan.Copy{"target0": {{Container: "nova_api"}}}}}
+	for policy, want := range map[campaign.RestartPolicy]int{campaign.RestartAuto: 1, campaign.RestartAll: 2} {
+		p.Campaign.Restart = policy
+		if got := New(p).Affected("target0", plan.Changes{"/api.py": nil}).Services; len(got) != want || got[0].Name != "nova_api" {
+			t.Errorf("%s: got %v", policy, got)
+		}
+	}
+}

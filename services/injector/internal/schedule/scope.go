@@ -33,6 +33,16 @@ func Named(p *plan.Plan, target string, services []evidence.Service) evidence.Sc
 	return scope
 }
 
+// holders returns the containers that have any of the changed files. No other can have loaded them.
+func holders(p *plan.Plan, target string, changes plan.Changes) (containers []evidence.Service) {
+	for path := range changes {
+		for _, held := range p.Sources[path].Copies[target] {
+			containers = append(containers, evidence.Service{Name: held.Container})
+		}
+	}
+	return containers
+}
+
 // Guards returns the changes that turn every file into its guarded form.
 func Guards(p *plan.Plan) plan.Changes {
 	changes := plan.Changes{}
@@ -49,6 +59,9 @@ func (s *Schedule) Affected(target string, changes plan.Changes) evidence.Scope 
 	policy := s.plan.Campaign.Restart
 	if policy == campaign.RestartReboot {
 		return evidence.Scope{Level: evidence.LevelReboot}
+	}
+	if policy != campaign.RestartAll && s.plan.Campaign.Services.Manager.RunsContainers() {
+		return Named(s.plan, target, holders(s.plan, target, changes))
 	}
 	if policy == campaign.RestartAll || s.findings == nil {
 		return All(s.plan, target)

@@ -45,7 +45,7 @@ func New(config Config) *Watch {
 	w := &Watch{Config: config}
 	for h, host := range config.Hosts {
 		for slot, planned := range host.Services {
-			w.services = append(w.services, &service{Service: planned, host: h, slot: slot, counted: config.Settings.Manager != campaign.ManagerCommand})
+			w.services = append(w.services, &service{Service: planned, host: h, slot: slot, counted: config.Settings.Manager.IsSystemd()})
 		}
 	}
 	return w

@@ -35,6 +35,8 @@ type Subject struct {
 	Thorough bool
 }
 
+func (s Subject) listens(port uint16) bool { return s.Snapshot.Listens(s.Activity, port) }
+
 // Finding is what a service lacks. The zero value means ready.
 type Finding struct {
 	Missing string
@@ -102,7 +104,7 @@ func (r *Reader) Read(ctx context.Context, subjects []Subject) []Finding {
 // since some services draw theirs at random.
 func ports(subject Subject) Finding {
 	healthy := portsOf(subject.Service)
-	missing := slices.DeleteFunc(slices.Clone(healthy), subject.Snapshot.Listens)
+	missing := slices.DeleteFunc(slices.Clone(healthy), subject.listens)
 	others := slices.DeleteFunc(slices.Clone(subject.Activity.Ports), func(a netip.AddrPort) bool { return slices.Contains(healthy, a.Port()) })
 	if len(missing) <= len(others) {
 		return Finding{}
@@ -136,7 +138,7 @@ func (r *Reader) check(ctx context.Context, subject Subject, check campaign.Read
 		if err != nil {
 			return Finding{Missing: "its ready command failed: " + err.Error()}
 		}
-	case !subject.Snapshot.Listens(uint16(check.Port)):
+	case !subject.listens(uint16(check.Port)):
 		return closedPort(check.Port)
 	}
 	return Finding{}
