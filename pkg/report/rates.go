@@ -51,6 +51,21 @@ func timesInOrder(t verdict.Times) []*float64 {
 	return []*float64{t.Activation, t.Symptom, t.Detection, t.Recovery}
 }
 
+// Groupings lists what the rates are grouped by.
+func (r *Report) Groupings() (names []string) {
+	for _, g := range r.Rates {
+		names = append(names, g.By)
+	}
+	return slices.Compact(names)
+}
+
+// GroupsBy returns the groups of one grouping, the largest first.
+func (r *Report) GroupsBy(by string) []Group {
+	groups := slices.DeleteFunc(slices.Clone(r.Rates), func(g Group) bool { return g.By != by })
+	slices.SortStableFunc(groups, func(a, b Group) int { return b.Faults - a.Faults })
+	return groups
+}
+
 func groups(faults []Fault) []Group {
 	type key struct{ by, value string }
 	members := map[key][]*Fault{}

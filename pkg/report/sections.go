@@ -15,16 +15,22 @@ import (
 type extent struct {
 	experiments, rows int
 	reasons           bool
+	// A table of rates needs two groups of at least this many faults.
+	group int
 }
 
 var (
-	onScreen = extent{experiments: 200, rows: 15}
+	onScreen = extent{experiments: 200, rows: 15, group: 5}
 	inFull   = extent{experiments: math.MaxInt, rows: math.MaxInt, reasons: true}
 )
 
 func (r *Report) document(show extent) document {
-	tables := []section{r.experimentSection(show), r.modeSection().first(show.rows)}
-	for _, s := range append(r.rateSections(), r.spreadSection(), r.missedSection(), r.disagreementSection()) {
+	tables := []section{r.experimentSection(show)}
+	// On screen the experiments name their failure modes, so a table of those is news only where faults share one.
+	if show.reasons || len(r.Experiments) > show.experiments || slices.ContainsFunc(r.FailureModes, func(m FailureMode) bool { return len(m.Faults) > 1 }) {
+		tables = append(tables, r.modeSection().first(show.rows))
+	}
+	for _, s := range append(r.rateSections(show), r.spreadSection(), r.missedSection(), r.disagreementSection()) {
 		tables = append(tables, s.first(show.rows))
 	}
 	totals := []section{r.timeSection(), r.verdictSection()}
@@ -90,33 +96,28 @@ func (r *Report) timeSection() section {
 
 func seconds(value float64) string { return fmt.Sprintf("%.1f s", value) }
 
-// rateSections leaves out a grouping with one group, which would repeat the totals.
-func (r *Report) rateSections() []section {
-	var sections []section
-	groups := slices.Clone(r.Rates)
-	slices.SortStableFunc(groups, func(a, b Group) int {
-		if a.By != b.By {
-			return strings.Compare(a.By, b.By)
+// rateSections leaves out a grouping with one group of all faults, which would repeat the totals.
+func (r *Report) rateSections(show extent) (sections []section) {
+	for _, by := range r.Groupings() {
+		groups := r.GroupsBy(by)
+		if groups[0].Faults == r.Summary.Overall.Faults || show.group > 0 && (len(groups) < 2 || groups[1].Faults < show.group) {
+			continue
 		}
-		return b.Faults - a.Faults
-	})
-	for i, g := range groups {
-		if i == 0 || g.By != groups[i-1].By {
-			by := strings.TrimPrefix(g.By, LabelPrefix)
-			sections = append(sections, section{
-				title:  "Rates by " + by + " (95% intervals, over faults)",
-				header: []string{by, "Faults", "Explicit error", "Functional impact", "Degraded", "Not activated", "No effect"},
-			})
+		noun := strings.TrimPrefix(by, LabelPrefix)
+		s := section{
+			title:  "Rates by " + noun + " (95% intervals, over faults)",
+			header: []string{noun, "Faults", "Explicit error", "Functional impact", "Degraded", "Not activated", "No effect"},
 		}
-		row := []string{g.Value, strconv.Itoa(g.Faults)}
-		for _, v := range verdict.Conclusive {
-			row = append(row, g.Verdicts[v].String())
+		for _, g := range groups {
+			row := []string{g.Value, strconv.Itoa(g.Faults)}
+			for _, v := range verdict.Conclusive {
+				row = append(row, g.Verdicts[v].String())
+			}
+			s.add(row...)
 		}
-		sections[len(sections)-1].add(row...)
+		sections = append(sections, s)
 	}
-	return slices.DeleteFunc(sections, func(s section) bool {
-		return len(s.rows) == 1 && s.rows[0][1] == strconv.Itoa(r.Summary.Overall.Faults)
-	})
+	return sections
 }
 
 func (r *Report) modeSection() section {

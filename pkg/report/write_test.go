@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -56,6 +57,20 @@ func TestUsersTextStaysText(t *testing.T) {
 	if err := xml.Unmarshal([]byte(written(t, "junit", r)), &struct{}{}); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestTheScreenLeavesOutTablesThatSayLittle(t *testing.T) {
+	titles := func(format string, faults int) []string {
+		run := newRun(faults, 1).try(0, 1, crashes)
+		for i := 1; i < faults; i++ {
+			run.try(i, 1, refuses)
+		}
+		return regexp.MustCompile(`Failure modes|Rates by \w+`).FindAllString(written(t, format, run.report()), -1)
+	}
+	same(t, titles("table", 2), nil)
+	same(t, titles("markdown", 2), []string{"Failure modes", "Rates by class"})
+	same(t, titles("table", 12), []string{"Failure modes", "Rates by class"})
+	same(t, titles("markdown", 12), []string{"Failure modes", "Rates by file", "Rates by class"})
 }
 
 func TestJUnitFailsOnSurprises(t *testing.T) {

@@ -59,7 +59,7 @@ func overview(r *report.Report) any {
 			shares = append(shares, chart.Interval{Name: string(v), Style: style(v), Rate: r.Summary.Overall.Verdicts[v], Link: listLink(r, "verdict", string(v))})
 		}
 		by := classifier(r)
-		groups := groupsBy(r, by)
+		groups := r.GroupsBy(by)
 		largest := verdictBars(r, by, groups[:min(len(groups), shown)])
 		if len(groups) > shown {
 			largest.Note += fmt.Sprintf(" The %d largest of %d groups; Rates has the others.", shown, len(groups))

@@ -18,18 +18,6 @@ const (
 	maxClasses = 12
 )
 
-// groupsBy returns the largest first.
-func groupsBy(r *report.Report, by string) []report.Group {
-	var groups []report.Group
-	for _, g := range r.Rates {
-		if g.By == by {
-			groups = append(groups, g)
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b report.Group) int { return b.Faults - a.Faults })
-	return groups
-}
-
 // classifier says what stands for the paper's classes: the label class, else the operator, else the file.
 // It looks at the plan's faults, so that the choice does not change while results come in.
 func classifier(r *report.Report) string {
@@ -73,11 +61,8 @@ func rates(r *report.Report) any {
 		Charts []chart.Chart  `json:"charts"`
 	}
 	groupings := []grouping{}
-	for i, first := range r.Rates {
-		if i > 0 && r.Rates[i-1].By == first.By {
-			continue
-		}
-		by, groups := first.By, groupsBy(r, first.By)
+	for _, by := range r.Groupings() {
+		groups := r.GroupsBy(by)
 		var harm []chart.Interval
 		for _, g := range groups {
 			harm = append(harm, chart.Interval{Name: g.Value, Link: listLink(r, by, g.Value), Style: chart.Style{Name: "harmful", Tone: "red"}, Rate: g.Harmful})
@@ -94,7 +79,7 @@ func rates(r *report.Report) any {
 func figures(r *report.Report) any {
 	charts := []chart.Chart{}
 	by := classifier(r)
-	classes := groupsBy(r, by)
+	classes := r.GroupsBy(by)
 	var kinds []chart.Interval
 	for _, class := range classes {
 		for _, v := range []verdict.Verdict{verdict.ExplicitError, verdict.FunctionalImpact} {
