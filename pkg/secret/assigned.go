@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,8 @@ var (
 	authSchemes   = []string{"basic ", "bearer ", "digest ", "negotiate ", "token "}
 	// notSecrets say that there is no value, which is worth reading in a log.
 	notSecrets = []string{"", "None", "null", "nil", "true", "false", "True", "False"}
+	// stringOpening captures the quotes of a string, after any of Python's prefixes.
+	stringOpening = regexp.MustCompile(`^(?i:[bru]|br|rb)?("""|'''|\\?"|')`)
 )
 
 // assignedSpans finds the values of key=value, "key": "value" and Header: value whose key names a secret.
@@ -36,12 +39,12 @@ func assignedSpans(text string, inCode bool) []span {
 
 // assignedValue returns the secret that follows the = or : at this offset, if there is one.
 func assignedValue(text string, separator int, inCode bool) (span, bool) {
-	before := strings.TrimRight(text[:separator], ` "'\`)
+	before := strings.TrimRight(text[:separator], " \t\"'\\")
 	header := endsInAny(before, secretHeaders)
 	if !header && !endsInAny(before, secretKeys) {
 		return span{}, false
 	}
-	start := runEnd(text, separator+1, func(b byte) bool { return b == ' ' || b == '[' })
+	start := runEnd(text, separator+1, func(b byte) bool { return b == ' ' || b == '\t' || b == '[' })
 	value, quoted := quotedValue(text, start)
 	switch {
 	case quoted:
@@ -60,21 +63,19 @@ func assignedValue(text string, separator int, inCode bool) (span, bool) {
 
 // quotedValue returns the inside of a string that starts here, also one that is itself inside a JSON string.
 func quotedValue(text string, start int) (span, bool) {
-	for _, opening := range []string{`"`, `'`, `\"`, `u'`, `b'`} {
-		if !strings.HasPrefix(text[start:], opening) {
-			continue
-		}
-		closing := strings.TrimLeft(opening, "ub")
-		start += len(opening)
-		end := start
-		for ; end < len(text) && text[end] != '\n' && !strings.HasPrefix(text[end:], closing); end++ {
-			if text[end] == '\\' {
-				end++
-			}
-		}
-		return span{start, min(end, len(text))}, true
+	opening := stringOpening.FindStringSubmatch(text[start:])
+	if opening == nil {
+		return span{}, false
 	}
-	return span{}, false
+	closing := opening[1]
+	start += len(opening[0])
+	end := start
+	for ; end < len(text) && text[end] != '\n' && !strings.HasPrefix(text[end:], closing); end++ {
+		if text[end] == '\\' {
+			end++
+		}
+	}
+	return span{start, min(end, len(text))}, true
 }
 
 // isProse tells a sentence such as "cannot read the password: no such file" from a setting or a header.
