@@ -58,30 +58,48 @@ func (w *Writer) Check(ctx context.Context) error {
 // A wrong token or a missing bucket can be put right, so those are outages like any other.
 func (w *Writer) Write(ctx context.Context, log *slog.Logger, points []*write.Point) error {
 	for batch := range slices.Chunk(points, pointsPerWrite) {
-		pause := backoff.NewExponentialBackOff()
-		pause.MaxInterval = longestRetryGap
-		down := false
-		_, err := backoff.Retry(ctx, func() (struct{}, error) {
-			err := w.api.WritePoint(ctx, batch...)
-			if rejected(err) {
-				log.Error("InfluxDB rejected some or all points of a batch", "points", len(batch), "error", describe(err))
-				return struct{}{}, nil
-			}
-			return struct{}{}, err
-		}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
-			if !down {
-				log.Warn("cannot write to InfluxDB; points are kept until it is back", "error", describe(err))
-			}
-			down = true
-		}))
-		if err != nil {
+		if err := w.writeBatch(ctx, log, batch); err != nil {
 			return err
-		}
-		if down {
-			log.Info("InfluxDB is back")
 		}
 	}
 	return nil
+}
+
+func (w *Writer) writeBatch(ctx context.Context, log *slog.Logger, batch []*write.Point) error {
+	pause := backoff.NewExponentialBackOff()
+	pause.MaxInterval = longestRetryGap
+	down := false
+	var refusal error
+	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {
+		if err = w.api.WritePoint(ctx, batch...); rejected(err) {
+			refusal, err = err, nil
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
+		if !down {
+			log.Warn("cannot write to InfluxDB; points are kept until it is back", "error", describe(err))
+		}
+		down = true
+	}))
+	if down && err == nil {
+		log.Info("InfluxDB is back")
+	}
+	// The server, or a proxy before it, may take less at once than we send.
+	if half := len(batch) / 2; half > 0 && statusOf(refusal) == http.StatusRequestEntityTooLarge {
+		return errors.Join(w.writeBatch(ctx, log, batch[:half]), w.writeBatch(ctx, log, batch[half:]))
+	}
+	if refusal != nil {
+		log.Error("InfluxDB rejected some or all points of a batch", "points", len(batch), "error", describe(refusal))
+	}
+	return err
+}
+
+// statusOf is 0 unless the server answered.
+func statusOf(err error) int {
+	if failure, ok := errors.AsType[*influxhttp.Error](err); ok {
+		return failure.StatusCode
+	}
+	return 0
 }
 
 func rejected(err error) bool {
@@ -94,13 +112,11 @@ func rejected(err error) bool {
 
 func describe(err error) string {
 	text := err.Error()
-	if failure, ok := errors.AsType[*influxhttp.Error](err); ok {
-		switch failure.StatusCode {
-		case http.StatusUnauthorized, http.StatusForbidden:
-			text = fmt.Sprintf("the token in INFLUX_TOKEN was refused (%s)", text)
-		case http.StatusNotFound:
-			text = fmt.Sprintf("no such bucket or organization; create it first (%s)", text)
-		}
+	switch statusOf(err) {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		text = fmt.Sprintf("the token in INFLUX_TOKEN was refused (%s)", text)
+	case http.StatusNotFound:
+		text = fmt.Sprintf("no such bucket or organization; create it first (%s)", text)
 	}
 	return secret.Mask(text)
 }
