@@ -11,6 +11,7 @@ import (
 
 	"cimut/cmd/cimut/internal/runner"
 	"cimut/pkg/bus"
+	"cimut/pkg/display"
 )
 
 var statusFormats = []string{"table", "json"}
@@ -23,7 +24,7 @@ func newStatusCommand(g *globals) *cobra.Command {
 			return writeStatus(cmd, out, status, func(w io.Writer) {
 				fmt.Fprintf(w, "%s (run %s): %s, %s\n", status.Run.Name, status.Run.ID, status.Phase, runner.Count(status.Progress))
 				for _, target := range status.Targets {
-					fmt.Fprintf(w, "  %s\t%s\t%s\n", target.Target, target.Phase, target.Message)
+					fmt.Fprintf(w, "  %s\t%s\t%s\n", target.Target, target.Phase, display.Line(target.Message))
 				}
 				if !status.Phase.Stopped() && r.Bus.Deserted(cmd.Context(), status.Run) {
 					fmt.Fprintf(w, "Its services are not all running; cimut resume %s runs them here.\n", status.Run.Name)
