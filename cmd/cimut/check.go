@@ -10,6 +10,7 @@ import (
 	"cimut/cmd/cimut/internal/prepare"
 	"cimut/pkg/campaign"
 	"cimut/pkg/daemon"
+	"cimut/pkg/display"
 	"cimut/pkg/remote"
 )
 
@@ -48,7 +49,7 @@ func checkCampaign(cmd *cobra.Command, path string, sudoers bool) error {
 		return err
 	}
 	p, notes, err := prepare.Plan(cmd.Context(), &pool, file, prepare.Options{Version: daemon.Version(), MayBeEmpty: true})
-	printNotes(cmd, notes)
+	display.Notes(cmd.ErrOrStderr(), notes...)
 	if err == nil {
 		fmt.Fprint(cmd.OutOrStdout(), prepare.Summary(p))
 	}

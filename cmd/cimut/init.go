@@ -13,6 +13,7 @@ import (
 	"cimut/cmd/cimut/internal/exit"
 	"cimut/cmd/cimut/internal/starter"
 	"cimut/pkg/campaign"
+	"cimut/pkg/display"
 	"cimut/pkg/remote"
 )
 
@@ -58,9 +59,7 @@ func initCampaign(cmd *cobra.Command, opts starter.Options, output string) error
 	if err := draft.Write(output); err != nil {
 		return err
 	}
-	for _, note := range draft.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
+	display.Notes(cmd.ErrOrStderr(), draft.Notes...)
 	modules := slices.Sorted(maps.Keys(draft.Services.Modules))
 	fmt.Fprintf(cmd.OutOrStdout(), `Wrote %[1]s for %[2]s. Next:
   cimut check %[1]s

@@ -9,6 +9,7 @@ import (
 
 	"cimut/cmd/cimut/internal/exit"
 	"cimut/cmd/cimut/internal/manual"
+	"cimut/pkg/display"
 	"cimut/pkg/journal"
 )
 
@@ -55,7 +56,7 @@ Your mutations on a host add up, and all end at the deadline of the last one.`,
 				return err
 			}
 			if drift != "" {
-				fmt.Fprintf(command.ErrOrStderr(), "note: %s\n", drift)
+				display.Notes(command.ErrOrStderr(), drift)
 			}
 			fmt.Fprintf(command.OutOrStdout(), "%s:%d\n- %s\n+ %s\n", change.Path, change.Line, change.Old, change.New)
 			fmt.Fprintf(command.ErrOrStderr(), "Restart what loads this file. The host puts it back in %s; to do that sooner: %s\n", duration, undo)

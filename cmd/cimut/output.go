@@ -58,9 +58,3 @@ func (o *output) write(command *cobra.Command, render func(io.Writer) error) err
 	}
 	return os.WriteFile(o.file, content.Bytes(), 0o666)
 }
-
-func printNotes(cmd *cobra.Command, notes []string) {
-	for _, note := range notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
-}

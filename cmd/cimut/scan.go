@@ -12,6 +12,7 @@ import (
 	"cimut/cmd/cimut/internal/prepare"
 	"cimut/cmd/cimut/internal/scan"
 	"cimut/pkg/campaign"
+	"cimut/pkg/display"
 	"cimut/pkg/remote"
 )
 
@@ -100,13 +101,13 @@ func (o *scanOptions) scan(cmd *cobra.Command) (result *scan.Result, err error) 
 	if result, err = scanner.Scan(cmd.Context(), sources); err != nil {
 		return nil, err
 	}
-	printNotes(cmd, result.Notes)
+	display.Notes(cmd.ErrOrStderr(), result.Notes...)
 	if len(sources) == 0 {
 		return nil, fmt.Errorf("there is no file to scan in %s", strings.Join(o.Paths, ", "))
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d faults, from %d files\n", len(result.Faults), result.Population, result.Files)
 	if len(result.Faults) > campaign.MaxFaults {
-		printNotes(cmd, []string{fmt.Sprintf("a campaign takes at most %d faults: trim the file, or use --sample", campaign.MaxFaults)})
+		display.Notes(cmd.ErrOrStderr(), fmt.Sprintf("a campaign takes at most %d faults: trim the file, or use --sample", campaign.MaxFaults))
 	}
 	return result, nil
 }
@@ -127,7 +128,7 @@ func (o *scanOptions) reverse(cmd *cobra.Command, pool *remote.Pool, scanner *sc
 	}
 	result, err := scan.Reverse(o.patch, o.Paths, lookup)
 	if err == nil {
-		printNotes(cmd, result.Notes)
+		display.Notes(cmd.ErrOrStderr(), result.Notes...)
 	}
 	return result, err
 }
@@ -141,6 +142,6 @@ func (o *scanOptions) sources(cmd *cobra.Command, pool *remote.Pool, scanner *sc
 		return nil, err
 	}
 	sources, notes, err := prepare.ScanSources(cmd.Context(), pool, file, scanner, paths)
-	printNotes(cmd, notes)
+	display.Notes(cmd.ErrOrStderr(), notes...)
 	return sources, err
 }

@@ -137,7 +137,8 @@ func (b *Bus) Amend(ctx context.Context, id string, change func(*Run)) (Run, err
 	}
 }
 
-// Delete removes all that is stored about a run. The run's own entry goes last, so that a cut delete can be repeated.
+// Delete removes all that is stored about a run. Its entry goes after its evidence, so that a cut delete can be repeated,
+// and before its targets' statuses, without which services would take it up again.
 func (b *Bus) Delete(ctx context.Context, run Run) error {
 	return b.retryWithin(ctx, time.Minute, func(ctx context.Context) error {
 		for prefix, stream := range map[string]jetstream.Stream{"event": b.events, "sample": b.samples, "detail": b.details} {

@@ -133,10 +133,7 @@ func (f *File) shown(path string) string {
 
 // LocalPath makes a path on this machine absolute: ~ is the home directory, and the rest is relative to the campaign file.
 func (c *Campaign) LocalPath(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return filepath.Join(home, path[1:])
-	}
-	if path == "" || filepath.IsAbs(path) {
+	if path = remote.ExpandHome(path); path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(c.Dir, path)

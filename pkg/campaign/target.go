@@ -20,6 +20,9 @@ type Target struct {
 	Hosts []Host            `json:"hosts"`
 }
 
+// UsesCloud reports whether cimut logs in to a cloud for the target. Without an entry of its own, that is the environment's.
+func (t Target) UsesCloud(w Workload) bool { return t.Cloud != "" || w.OpenStack != nil }
+
 // Host is one node of a target.
 type Host struct {
 	// Name tells hosts apart in faults and results. Unset means the host part of ssh.

@@ -43,7 +43,6 @@ var BuiltInValues = []string{"campaign", "run", "target", "experiment", "client"
 var Placeholder = regexp.MustCompile(`\{\{\w+\}\}|\$?\{[A-Za-z_]\w*\}`)
 
 var (
-	valueNamePattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	urlOriginPattern = regexp.MustCompile(`^([^/?#]*://)?[^/?#]*`)
 	httpTokenPattern = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 )
@@ -54,7 +53,7 @@ func (s HTTPStep) Uses() []string {
 		slices.Collect(maps.Values(s.Headers)), slices.Collect(maps.Values(s.Expect.JSON)))
 	var names []string
 	for _, match := range Placeholder.FindAllString(strings.Join(texts, "\n"), -1) {
-		if name := match[1 : len(match)-1]; valueNamePattern.MatchString(name) {
+		if name := match[1 : len(match)-1]; variableNamePattern.MatchString(name) {
 			names = append(names, name)
 		}
 	}
@@ -103,7 +102,7 @@ func (s HTTPStep) check(path string, problems *workloadProblems) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Save)) {
 		switch {
-		case !valueNamePattern.MatchString(name):
+		case !variableNamePattern.MatchString(name):
 			problems.add(path+".save."+name, "a value's name is made of letters, digits and _")
 		case slices.Contains(BuiltInValues, name):
 			problems.add(path+".save."+name, "{%s} is built in; choose another name", name)

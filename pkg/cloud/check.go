@@ -79,7 +79,7 @@ func (c *Client) find(ctx context.Context, service, kind, listing, wanted string
 // Check lists what keeps a workload from running on a target's cloud. It changes nothing.
 // A target with neither a cloud nor an OpenStack workload has nothing to check.
 func Check(ctx context.Context, t campaign.Target, via *remote.Client, w campaign.Workload) []error {
-	if t.Cloud == "" && w.OpenStack == nil {
+	if !t.UsesCloud(w) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*loginTimeout)
@@ -136,7 +136,7 @@ var ErrShared = errors.New("the cloud has servers that cimut did not make")
 
 // CheckAlone makes only Check's search for other people's servers. An error that is not ErrShared says that it could not look.
 func CheckAlone(ctx context.Context, t campaign.Target, via *remote.Client, w campaign.Workload) error {
-	if t.Shared || t.Cloud == "" && w.OpenStack == nil {
+	if t.Shared || !t.UsesCloud(w) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, loginTimeout)

@@ -15,3 +15,11 @@ func TestCutKeepsWholeCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestTailKeepsWholeCharacters(t *testing.T) {
+	for limit, want := range map[int]string{2: "b", 3: "éb", 9: "aéb"} {
+		if got := Tail("aéb", limit); got != want {
+			t.Errorf("%d bytes: got %q, want %q", limit, got, want)
+		}
+	}
+}

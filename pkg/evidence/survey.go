@@ -8,6 +8,17 @@ type Hit struct {
 	At   time.Time `json:"at"`
 }
 
+// FirstHits returns when each slot was first hit.
+func FirstHits(hits []Hit) map[int]time.Time {
+	first := map[int]time.Time{}
+	for _, hit := range hits {
+		if at, seen := first[hit.Slot]; !seen || hit.At.Before(at) {
+			first[hit.Slot] = hit.At
+		}
+	}
+	return first
+}
+
 // Activation says whether a fault's code ran.
 type Activation struct {
 	Ran bool      `json:"ran"`

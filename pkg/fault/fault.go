@@ -1,6 +1,8 @@
 // Package fault describes a source edit as users write it, and finds it in a file.
 package fault
 
+import "slices"
+
 // Fault is one bug: one or several edits that are applied and undone together.
 type Fault struct {
 	ID string `json:"id"`
@@ -27,6 +29,9 @@ type Edit struct {
 	Original string `json:"original,omitempty"`
 	Mutated  string `json:"mutated"`
 }
+
+// GoesTo reports whether a host that has the fault's file gets the fault.
+func (f Fault) GoesTo(host string) bool { return len(f.Hosts) == 0 || slices.Contains(f.Hosts, host) }
 
 // AllEdits returns the fault's edits, however they were written.
 func (f Fault) AllEdits() []Edit {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"cimut/pkg/display"
 	"cimut/pkg/plan"
 	"cimut/pkg/secret"
 )
@@ -77,7 +78,7 @@ func Run(ctx context.Context, command Command) (output string, err error) {
 		return "", fmt.Errorf("%w: %w", ErrNotStarted, err)
 	}
 	if end := strings.TrimSpace(secret.Mask(output)); end != "" {
-		err = fmt.Errorf("%w: %s", err, strings.ToValidUTF8(end[max(0, len(end)-quotedOutput):], "\uFFFD"))
+		err = fmt.Errorf("%w: %s", err, display.Tail(end, quotedOutput))
 	}
 	return output, err
 }

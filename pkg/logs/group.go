@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 )
 
@@ -51,7 +52,7 @@ func signature(e entry, mask func(string) string) string {
 	text = mask(validText(text))
 	text = variable.ReplaceAllString(text[:min(len(text), 8*maxSignatureBytes)], "#")
 	text = variableRun.ReplaceAllString(strings.Join(strings.Fields(text), " "), "#")
-	return shorten(validText(text)+mask(validText(place)), maxSignatureBytes)
+	return display.Shorten(validText(text)+mask(validText(place)), maxSignatureBytes)
 }
 
 // validText reads the bytes that are not UTF-8 as Latin-1, and replaces control characters.
@@ -67,16 +68,6 @@ func validText(text string) string {
 		valid.WriteRune(r)
 	}
 	return valid.String()
-}
-
-// shorten cuts the middle out of a text, since a traceback's end matters as much as its start.
-func shorten(text string, limit int) string {
-	const gap = " […] "
-	if len(text) <= limit {
-		return text
-	}
-	half := (limit - len(gap)) / 2
-	return strings.ToValidUTF8(text[:half], "") + gap + strings.ToValidUTF8(text[len(text)-half:], "")
 }
 
 type groupKey struct{ service, level, signature string }
@@ -104,7 +95,7 @@ func (g *grouper) add(service evidence.Service, e entry) {
 	}
 	if group.Count == 0 || !e.at.IsZero() && e.at.Before(group.First) {
 		example := g.mask(validText(strings.TrimRight(strings.Join(e.lines, "\n"), "\n ")))
-		group.First, group.Example = e.at, shorten(example, maxExampleBytes)
+		group.First, group.Example = e.at, display.Shorten(example, maxExampleBytes)
 	}
 	group.Count++
 }
@@ -142,7 +133,7 @@ func Bound(groups []evidence.LogGroup) (kept []evidence.LogGroup, omitted int) {
 	}
 	for i, group := range kept {
 		if extra := len(group.Example) - briefExampleBytes; extra > spare {
-			kept[i].Example = shorten(group.Example, briefExampleBytes)
+			kept[i].Example = display.Shorten(group.Example, briefExampleBytes)
 		} else if extra > 0 {
 			spare -= extra
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
@@ -151,5 +152,5 @@ func priorityLevel(priority string) string {
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return shorten(line, maxSignatureBytes)
+	return display.Shorten(line, maxSignatureBytes)
 }

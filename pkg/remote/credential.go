@@ -42,7 +42,7 @@ func (c credential) askable() bool { return !c.batch && onTerminal() }
 func (c credential) get(ctx context.Context) (value string, err error) {
 	switch {
 	case c.file != "":
-		text, err := textfile.Read(expandHome(c.file), 1<<20)
+		text, err := textfile.Read(ExpandHome(c.file), 1<<20)
 		if err != nil {
 			return "", fmt.Errorf("read the password: %w", err)
 		}

@@ -69,7 +69,7 @@ func (e *endpoint) hostPort() string { return net.JoinHostPort(e.host, e.port) }
 func (e *endpoint) expand(value string) string {
 	return strings.NewReplacer(
 		"%%", "%", "%h", e.host, "%p", e.port, "%r", e.user, "%n", e.alias, "%u", localUser(),
-		"%d", expandHome("~"), "%i", strconv.Itoa(os.Getuid()), "%k", cmp.Or(e.settings.get("hostkeyalias"), e.alias),
+		"%d", ExpandHome("~"), "%i", strconv.Itoa(os.Getuid()), "%k", cmp.Or(e.settings.get("hostkeyalias"), e.alias),
 	).Replace(value)
 }
 
@@ -78,13 +78,14 @@ func (e *endpoint) paths(values ...string) []string {
 	var paths []string
 	for _, value := range values {
 		if value != "none" && value != "" {
-			paths = append(paths, expandHome(e.expand(os.ExpandEnv(strings.Trim(value, `"`)))))
+			paths = append(paths, ExpandHome(e.expand(os.ExpandEnv(strings.Trim(value, `"`)))))
 		}
 	}
 	return paths
 }
 
-func expandHome(path string) string {
+// ExpandHome takes a leading ~ for the home directory on this machine.
+func ExpandHome(path string) string {
 	if path != "~" && !strings.HasPrefix(path, "~/") {
 		return path
 	}

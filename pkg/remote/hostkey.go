@@ -67,7 +67,7 @@ func (l *login) hostKeyCheck(ctx context.Context) (ssh.HostKeyCallback, []string
 // knownHostsFiles has the file for new keys first.
 func (l *login) knownHostsFiles() []string {
 	if l.config.KnownHosts != "" {
-		return []string{expandHome(l.config.KnownHosts)}
+		return []string{ExpandHome(l.config.KnownHosts)}
 	}
 	own := cmp.Or(l.settings.get("userknownhostsfile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2")
 	global := cmp.Or(l.settings.get("globalknownhostsfile"), "/etc/ssh/ssh_known_hosts")

@@ -54,7 +54,7 @@ func (l *login) signers(ctx context.Context) ([]ssh.Signer, error) {
 	}
 
 	if l.config.IdentityFile != "" {
-		if err := addFile(expandHome(l.config.IdentityFile)); err != nil {
+		if err := addFile(ExpandHome(l.config.IdentityFile)); err != nil {
 			return nil, err
 		}
 	}

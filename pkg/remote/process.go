@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"cimut/pkg/display"
 	"cimut/pkg/secret"
 )
 
@@ -185,8 +186,7 @@ func until[T any](ctx context.Context, work func() (T, error)) (T, error) {
 const maxQuoted = 2000
 
 func excerpt(output []byte) string {
-	masked := secret.Mask(strings.TrimSpace(string(output)))
-	return strings.ToValidUTF8(string(tail([]byte(masked), maxQuoted)), "")
+	return display.Tail(secret.Mask(strings.TrimSpace(string(output))), maxQuoted)
 }
 
 func tail(data []byte, size int) []byte { return data[max(0, len(data)-size):] }

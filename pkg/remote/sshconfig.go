@@ -62,12 +62,12 @@ func (s settings) ignored() []string {
 
 // readSettings reads the given file, or else the user's and the system's.
 func readSettings(ctx context.Context, file string, to address) (settings, error) {
-	paths := []string{expandHome(file)}
+	paths := []string{ExpandHome(file)}
 	switch file {
 	case "none":
 		paths = nil
 	case "":
-		paths = []string{expandHome("~/.ssh/config"), "/etc/ssh/ssh_config"}
+		paths = []string{ExpandHome("~/.ssh/config"), "/etc/ssh/ssh_config"}
 	}
 	found := settings{}
 	for _, path := range paths {
@@ -78,7 +78,7 @@ func readSettings(ctx context.Context, file string, to address) (settings, error
 			return nil, fmt.Errorf("ssh_config: %w", err)
 		}
 		if err := found.add(text, to.host); err != nil {
-			resolved, sshErr := askOpenSSH(ctx, expandHome(file), to)
+			resolved, sshErr := askOpenSSH(ctx, ExpandHome(file), to)
 			if sshErr != nil {
 				return nil, fmt.Errorf("%s: %w; and `ssh -G` could not read it for us: %w", path, err, sshErr)
 			}
@@ -113,8 +113,8 @@ func (s settings) add(text []byte, alias string) error {
 func hasMatch(text []byte, seen map[string]bool) bool {
 	for _, line := range includeLine.FindAllSubmatch(text, -1) {
 		for pattern := range strings.FieldsSeq(string(line[1])) {
-			if pattern = expandHome(strings.Trim(pattern, `"`)); !filepath.IsAbs(pattern) {
-				pattern = expandHome("~/.ssh/" + pattern)
+			if pattern = ExpandHome(strings.Trim(pattern, `"`)); !filepath.IsAbs(pattern) {
+				pattern = ExpandHome("~/.ssh/" + pattern)
 			}
 			paths, _ := filepath.Glob(pattern) // The library reports a bad pattern, and a file that cannot be read.
 			for _, path := range paths {

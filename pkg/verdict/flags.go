@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 )
@@ -36,17 +37,17 @@ func (j *Judgement) flagSpread(f *plan.Fault, lost []evidence.Usage) {
 		note(group.Service, "logged a new error")
 	}
 	for _, usage := range lost {
-		note(usage.Service, "lost "+count(usage.WorkersReplaced, "worker"))
+		note(usage.Service, "lost "+display.Count(usage.WorkersReplaced, "worker"))
 	}
 	slices.Sort(j.Modules)
 
 	if len(j.NewErrors) > 0 {
 		first := j.NewErrors[0]
 		j.Raise(Logged, sentence("The logs hold %s that no fault-free run shows, first from %s: %s",
-			count(len(j.NewErrors), "error signature"), name(first.Service), brief(first.Signature)))
+			display.Count(len(j.NewErrors), "error signature"), name(first.Service), brief(first.Signature)))
 	}
 	if len(lost) > 0 {
-		j.Raise(WorkersReplaced, sentence("Service %s replaced %s that died", name(lost[0].Service), count(lost[0].WorkersReplaced, "worker")))
+		j.Raise(WorkersReplaced, sentence("Service %s replaced %s that died", name(lost[0].Service), display.Count(lost[0].WorkersReplaced, "worker")))
 	}
 	if f == nil || f.Module == "" {
 		// Wherever the fault is, it is not in both.
@@ -69,7 +70,7 @@ func (j *Judgement) flagResidue(left []evidence.Resource) {
 		}
 	}
 	j.Raise(Residue, sentence("The workload left %s behind, such as %s %s, and the sweep removed %d",
-		count(len(left), "resource"), left[0].Kind, left[0].ID, swept))
+		display.Count(len(left), "resource"), left[0].Kind, left[0].ID, swept))
 }
 
 // Follow adds what happened after the restore, given the recoveries that came next on the attempt's target.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 )
 
@@ -169,7 +170,7 @@ func (n *Normal) excess(r *evidence.Record) (description, label string) {
 		beyond := figures[key] / (usual*key.measure.ratio + key.measure.margin)
 		if samples >= fewestSamples && beyond > worst {
 			worst = beyond
-			description = fmt.Sprintf(key.measure.phrase, key.subject, figures[key], usual) + " in " + count(samples, "fault-free run")
+			description = fmt.Sprintf(key.measure.phrase, key.subject, figures[key], usual) + " in " + display.Count(samples, "fault-free run")
 			label = fmt.Sprintf(key.measure.label, key.subject)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 )
 
@@ -107,7 +108,7 @@ func describeDown(down []Down) string {
 		text += " (" + brief(down[0].Detail) + ")"
 	}
 	if len(down) > 1 {
-		text += fmt.Sprintf(", and %s went down too", count(len(down)-1, "other service"))
+		text += fmt.Sprintf(", and %s went down too", display.Count(len(down)-1, "other service"))
 	}
 	return text
 }

@@ -27,13 +27,6 @@ func joinClauses(clauses ...string) string {
 	return strings.Join(slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" }), " and ")
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func name(service evidence.Service) string { return service.Name + " on " + service.Host }
 
 func place(f *plan.Fault) string {

@@ -43,7 +43,7 @@ func newProbes(job bus.Job, hosts []*target.Host) *probes {
 		hasFile := slices.ContainsFunc(files, func(file string) bool {
 			return slices.Contains(job.Plan.Sources[file].Hosts[experiment.Target], host.Name)
 		})
-		if hasFile && (p.survey || len(p.fault.Hosts) == 0 || slices.Contains(p.fault.Hosts, host.Name)) {
+		if hasFile && (p.survey || p.fault.GoesTo(host.Name)) {
 			p.hosts = append(p.hosts, host)
 		}
 	}
@@ -96,11 +96,11 @@ func (p *probes) activation(ctx context.Context) (*evidence.Activation, error) {
 
 func (p *probes) firstHit(ctx context.Context) (at time.Time, ran bool, err error) {
 	slot := p.fault.Probe.Slot
-	if at, ran = earliest(p.startUp())[slot]; ran {
+	if at, ran = evidence.FirstHits(p.startUp())[slot]; ran {
 		return at, true, nil
 	}
 	hits, err := p.hits(ctx, (*probe.Board).Peek)
-	at, ran = earliest(hits)[slot]
+	at, ran = evidence.FirstHits(hits)[slot]
 	return at, ran, err
 }
 

@@ -15,7 +15,7 @@ func reached(shares []evidence.Share, startUp, exercised, idle []evidence.Hit) m
 	for _, hit := range startUp {
 		reaches[hit.Slot] = evidence.Reach{StartUp: true}
 	}
-	for slot, at := range earliest(exercised) {
+	for slot, at := range evidence.FirstHits(exercised) {
 		reaches[slot] = evidence.Reach{StartUp: reaches[slot].StartUp, Step: stepAt(shares, at)}
 	}
 	for _, hit := range idle {
@@ -24,17 +24,6 @@ func reached(shares []evidence.Share, startUp, exercised, idle []evidence.Hit) m
 		reaches[hit.Slot] = reach
 	}
 	return reaches
-}
-
-// earliest returns the first hit of each slot, over all hosts.
-func earliest(hits []evidence.Hit) map[int]time.Time {
-	first := map[int]time.Time{}
-	for _, hit := range hits {
-		if at, seen := first[hit.Slot]; !seen || hit.At.Before(at) {
-			first[hit.Slot] = hit.At
-		}
-	}
-	return first
 }
 
 // stepAt names the step that was running at a time, or else the nearest.

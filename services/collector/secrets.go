@@ -12,7 +12,7 @@ import (
 
 // registerSecrets learns the secrets that the workload sends. A service may log them, and the workload may run elsewhere.
 func registerSecrets(p *plan.Plan, target string) {
-	if settings := p.Target(target); settings.Cloud != "" || p.Campaign.Workload.OpenStack != nil {
+	if settings := p.Target(target); settings.UsesCloud(p.Campaign.Workload) {
 		cloud.RegisterSecrets(settings)
 	}
 	for _, step := range p.Campaign.Workload.HTTP {

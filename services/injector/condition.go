@@ -80,7 +80,7 @@ func (d *driver) judgeFaultFree(r *evidence.Record) {
 	kind := r.Experiment.Kind
 	reason, passed := verdict.Passed(r)
 	if len(r.Troubles) > 0 {
-		reason, passed = r.Troubles[0].Message, false
+		reason = r.Troubles[0].Message
 	}
 	switch {
 	case kind == evidence.Fault, kind == evidence.Recovery, schedule.Interrupted(r):

@@ -27,7 +27,6 @@ var (
 // It always returns a reversion. An error means that the attempt is no evidence about its fault.
 func (d *driver) revert(ctx context.Context, r *evidence.Record) (*evidence.Reversion, error) {
 	_, passed := verdict.Passed(r)
-	passed = passed && len(r.Troubles) == 0
 	reversion := &evidence.Reversion{At: time.Now(), Restart: schedule.None}
 	wasGuarded, applied := d.guarded, d.hosts.Applied()
 

@@ -4,6 +4,7 @@ package restarter
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -80,12 +81,10 @@ func (o *order) takeHits(ctx context.Context) ([]evidence.Hit, error) {
 	byHost, err := target.Each(ctx, o.hosts, func(ctx context.Context, host *target.Host) ([]evidence.Hit, error) {
 		return probe.On(host, o.plan).Take(ctx)
 	})
-	hits := slices.Concat(byHost...)
-	slices.SortFunc(hits, func(a, b evidence.Hit) int {
-		if a.Slot != b.Slot {
-			return a.Slot - b.Slot
-		}
-		return a.At.Compare(b.At)
-	})
-	return slices.CompactFunc(hits, func(a, b evidence.Hit) bool { return a.Slot == b.Slot }), err
+	first := evidence.FirstHits(slices.Concat(byHost...))
+	var hits []evidence.Hit
+	for _, slot := range slices.Sorted(maps.Keys(first)) {
+		hits = append(hits, evidence.Hit{Slot: slot, At: first[slot]})
+	}
+	return hits, err
 }

@@ -55,7 +55,7 @@ func (s *script) close(ctx context.Context) {
 }
 
 func (s *script) deadline(name string) time.Duration {
-	derived := time.Duration(s.experiment.StepSeconds[name] * float64(time.Second))
+	derived := evidence.Duration(s.experiment.StepSeconds[name])
 	return s.plan.Campaign.Workload.Timeout.Or(campaign.Duration(derived).Or(defaultDeadline))
 }
 

@@ -69,7 +69,7 @@ func (l *load) runClient(ctx context.Context, client int) error {
 			if due >= duration.Seconds() {
 				return nil
 			}
-			step.Pause(ctx, time.Duration(due*float64(time.Second))-time.Since(l.began))
+			step.Pause(ctx, evidence.Duration(due)-time.Since(l.began))
 		}
 		if err := l.seats.Acquire(ctx, 1); err != nil {
 			return err

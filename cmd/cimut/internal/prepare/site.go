@@ -80,7 +80,7 @@ func (p *preparation) logIn(ctx context.Context, h *host) bool {
 func (p *preparation) checkCloud(ctx context.Context, s *site) {
 	workload := p.plan.Campaign.Workload
 	first := slices.IndexFunc(s.hosts, func(h *host) bool { return h.Name == s.Hosts[0].Name })
-	if first < 0 || s.Cloud == "" && workload.OpenStack == nil {
+	if first < 0 {
 		return
 	}
 	for _, err := range cloud.Check(ctx, s.Target, s.hosts[first].Remote, workload) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cimut/pkg/display"
 	"cimut/pkg/plan"
 )
 
@@ -11,7 +12,7 @@ import (
 func Summary(p *plan.Plan) string {
 	var text strings.Builder
 	for _, t := range p.Campaign.Targets {
-		fmt.Fprintf(&text, "target %s: %s, %s\n", t.Name, count(len(t.Hosts), "host"), count(len(p.Services[t.Name]), "service"))
+		fmt.Fprintf(&text, "target %s: %s, %s\n", t.Name, display.Count(len(t.Hosts), "host"), display.Count(len(p.Services[t.Name]), "service"))
 	}
 	var broken []string
 	for _, f := range p.Faults {
@@ -23,13 +24,6 @@ func Summary(p *plan.Plan) string {
 		fmt.Fprintf(&text, "will run, but not compile: %s\n", strings.Join(broken, ", "))
 	}
 	fmt.Fprintf(&text, "%s is ready: %s in %s, %s\n", p.Campaign.Name,
-		count(len(p.Faults), "fault"), count(len(p.Sources), "file"), count(len(p.Faults)*p.Campaign.Repeats, "experiment"))
+		display.Count(len(p.Faults), "fault"), display.Count(len(p.Sources), "file"), display.Count(len(p.Faults)*p.Campaign.Repeats, "experiment"))
 	return text.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

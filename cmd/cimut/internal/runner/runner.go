@@ -13,6 +13,7 @@ import (
 	"cimut/pkg/bus"
 	"cimut/pkg/campaign"
 	"cimut/pkg/daemon"
+	"cimut/pkg/display"
 	"cimut/pkg/plan"
 	"cimut/services/collector"
 	"cimut/services/workload"
@@ -105,9 +106,7 @@ func (r *Runner) replace(ctx context.Context, last bus.Run, request Request) (bu
 // makePlan checks a campaign against its targets, and passes on the notes.
 func (r *Runner) makePlan(ctx context.Context, request Request) (*plan.Plan, error) {
 	p, notes, err := prepare.Plan(ctx, r.Pool, request.File, request.Prepare)
-	for _, note := range notes {
-		fmt.Fprintln(r.Progress, "note:", note)
-	}
+	display.Notes(r.Progress, notes...)
 	if _, usage := errors.AsType[campaign.Problems](err); usage {
 		return nil, exit.With(exit.Usage, err)
 	} else if err != nil {

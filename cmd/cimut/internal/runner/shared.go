@@ -43,7 +43,7 @@ func (r *Runner) strangers(ctx context.Context, p *plan.Plan) error {
 		if errors.Is(err, cloud.ErrShared) {
 			found = append(found, fmt.Errorf("target %s: %w", t.Name, err))
 		} else if err != nil {
-			r.sayf("note: could not look for other people's servers on %s: %s", t.Name, display.Line(secret.Mask(err.Error())))
+			display.Notes(r.Progress, fmt.Sprintf("could not look for other people's servers on %s: %s", t.Name, secret.Mask(err.Error())))
 		}
 	}
 	return errors.Join(found...)

@@ -46,7 +46,7 @@ func (u units) service(state evidence.State, before, now *reading) evidence.Serv
 		}
 		if p.Forked && p.Parent == state.PID {
 			age := now.uptime - float64(p.Started)/float64(u.ticksPerSecond)
-			sample.Forked = now.at.Add(-time.Duration(age * float64(time.Second))).Truncate(time.Millisecond)
+			sample.Forked = evidence.After(now.at, -age).Truncate(time.Millisecond)
 		}
 		*service.Memory += *sample.Memory
 		service.Processes = append(service.Processes, sample)

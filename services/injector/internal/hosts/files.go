@@ -49,7 +49,7 @@ func (h *Hosts) Apply(ctx context.Context, changes plan.Changes, f *plan.Fault) 
 }
 
 func gets(host *target.Host, f *plan.Fault) bool {
-	return f == nil || len(f.Hosts) == 0 || slices.Contains(f.Hosts, host.Name)
+	return f == nil || f.GoesTo(host.Name)
 }
 
 func (h *Hosts) change(ctx context.Context, host *target.Host, path string, splices []fault.Splice, f *plan.Fault) (journal.Change, error) {

@@ -68,7 +68,7 @@ func Foresee(p, earlier *plan.Plan, records []*evidence.Record) Forecast {
 	}
 	f.FaultFree = s.faultFreeRuns(f.Switched > 0)
 	seconds := s.Progress().SecondsLeft + float64(f.FaultFree)*s.pace.faultFree.seconds()/float64(len(s.histories))
-	f.Duration = time.Duration(seconds * float64(time.Second))
+	f.Duration = evidence.Duration(seconds)
 	return f
 }
 

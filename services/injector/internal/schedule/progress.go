@@ -32,11 +32,7 @@ func (p *pace) note(r *evidence.Record) {
 	m.sum += r.Finished.Sub(r.Started).Seconds()
 	m.count++
 	// Undoing an edit takes about as long as bringing it in and using it.
-	p.cleanUp = max(p.cleanUp, r.Finished.Sub(r.Reversion.At), r.Observation.At.Sub(r.Restart.Began)-idle(r))
-}
-
-func idle(r *evidence.Record) time.Duration {
-	return time.Duration(r.Experiment.IdleSeconds * float64(time.Second))
+	p.cleanUp = max(p.cleanUp, r.Finished.Sub(r.Reversion.At), r.Observation.At.Sub(r.Restart.Began)-evidence.Duration(r.Experiment.IdleSeconds))
 }
 
 // Progress counts results, those that the survey gave included, and estimates the time left.

@@ -101,7 +101,6 @@ func (s *Schedule) Finished(r *evidence.Record) {
 		h.givenUp = h.givenUp[max(0, len(h.givenUp)-maxGivenUp):]
 	}
 	_, passed := verdict.Passed(r)
-	passed = passed && len(r.Troubles) == 0
 	switch e.Kind {
 	case evidence.Fault:
 		s.faultFinished(r, t, h, passed)

@@ -57,7 +57,7 @@ type Reader struct {
 
 // NewReader makes no connection.
 func NewReader(p *plan.Plan, name string, hosts []*target.Host, logins *Logins, log *slog.Logger) *Reader {
-	cloudless := p.Target(name).Cloud == "" && p.Campaign.Workload.OpenStack == nil
+	cloudless := !p.Target(name).UsesCloud(p.Campaign.Workload)
 	return &Reader{plan: p, target: name, hosts: hosts, logins: logins, log: log, cloudless: cloudless}
 }
 

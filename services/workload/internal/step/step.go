@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cimut/pkg/cloud"
+	"cimut/pkg/display"
 	"cimut/pkg/evidence"
 	"cimut/pkg/local"
 	"cimut/pkg/remote"
@@ -112,11 +113,7 @@ func (s Step) run(ctx context.Context, deadline time.Duration) (evidence.Step, e
 
 // Shorten makes text fit for evidence. It masks first, since half a secret would not be recognised.
 func Shorten(text string) string {
-	text = secret.Mask(text)
-	if len(text) > maxMessage {
-		text = text[:maxMessage/2] + " … " + text[len(text)-maxMessage/2:]
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return display.Shorten(strings.ToValidUTF8(secret.Mask(text), "\uFFFD"), maxMessage)
 }
 
 // Failed reports whether a step ran and did not pass.
