@@ -28,8 +28,9 @@ func onLab(t *testing.T, command string) string {
 }
 
 func TestLabShowsWhatAStatusCheckMissesAndIsLeftAsItWas(t *testing.T) {
+	// Networks come first, since a Neutron that has just started fails to list ports.
 	const state = `find /opt/stack/nova -type f ! -name '*.pyc' | sort | xargs sha256sum | sha256sum
-		. openrc; openstack server list --all-projects -f value; openstack port list -f value; ls /etc/systemd/system`
+		. openrc; openstack server list --all-projects -f value; openstack network list -f value; openstack port list -f value; ls /etc/systemd/system`
 	before := onLab(t, state)
 	u := newUser(t)
 	u.flags = nil
