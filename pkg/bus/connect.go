@@ -12,10 +12,12 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/pflag"
 
+	"cimut/pkg/plan"
 	"cimut/pkg/secret"
 )
 
@@ -56,7 +58,8 @@ type Bus struct {
 	js   jetstream.JetStream
 	log  *slog.Logger
 	storage
-	plans *planCache
+	// plans is by run. A plan never changes.
+	plans *lru.Cache[string, *plan.Plan]
 	// only limits Answer and Lead to one run. Unset means all runs.
 	only string
 }
@@ -68,7 +71,8 @@ func Connect(ctx context.Context, o Options) (*Bus, error) {
 	if err != nil {
 		return nil, o.failure(address, err)
 	}
-	b := &Bus{conn: conn, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)), plans: &planCache{}}
+	b := &Bus{conn: conn, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
+	b.plans, _ = lru.New[string, *plan.Plan](cachedPlans) // the size is valid
 	if b.js, err = jetstream.New(conn); err == nil {
 		err = b.retry(ctx, func(ctx context.Context) error { return b.provision(ctx, o) })
 	}

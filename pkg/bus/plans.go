@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -21,30 +19,9 @@ const (
 	planTimeout = time.Minute
 )
 
-// planCache keeps the plans fetched last. A plan never changes.
-type planCache struct {
-	mutex sync.Mutex
-	plans []*plan.Plan
-}
-
-func (c *planCache) get(run string) *plan.Plan {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if i := slices.IndexFunc(c.plans, func(p *plan.Plan) bool { return p.Run == run }); i >= 0 {
-		return c.plans[i]
-	}
-	return nil
-}
-
-func (c *planCache) add(p *plan.Plan) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.plans = append([]*plan.Plan{p}, c.plans[:min(len(c.plans), cachedPlans-1)]...)
-}
-
 // Plan returns a run's plan, which the caller must not change.
 func (b *Bus) Plan(ctx context.Context, run string) (*plan.Plan, error) {
-	if p := b.plans.get(run); p != nil {
+	if p, cached := b.plans.Get(run); cached {
 		return p, nil
 	}
 	p := &plan.Plan{}
@@ -64,7 +41,7 @@ func (b *Bus) Plan(ctx context.Context, run string) (*plan.Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the plan of run %s: %w", run, err)
 	}
-	b.plans.add(p)
+	b.plans.Add(run, p)
 	return p, nil
 }
 

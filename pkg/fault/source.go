@@ -14,6 +14,9 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 )
 
+// MaxSourceSize bounds a file that faults go into.
+const MaxSourceSize = 16 << 20
+
 const byteOrderMark = "\ufeff"
 
 // Source is a file indexed by line, in which any number of edits can be found quickly.

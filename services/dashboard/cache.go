@@ -1,10 +1,12 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"cimut/pkg/bus"
 	"cimut/pkg/evidence"
@@ -16,13 +18,11 @@ const keptRuns = 3
 
 // cache keeps the evidence of the runs looked at last, so that a request reads only what is new.
 type cache struct {
-	bus   *bus.Bus
-	mutex sync.Mutex
-	runs  []*followedRun
+	bus  *bus.Bus
+	runs *lru.Cache[string, *followedRun]
 }
 
 type followedRun struct {
-	id      string
 	mutex   sync.Mutex
 	cursor  uint64
 	records []*evidence.Record
@@ -37,16 +37,16 @@ type judgedRun struct {
 	pages map[string]func() (document, error)
 }
 
+func newCache(b *bus.Bus) *cache {
+	runs, _ := lru.New[string, *followedRun](keptRuns) // the size is valid
+	return &cache{bus: b, runs: runs}
+}
+
 func (c *cache) follow(id string) *followedRun {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	run := &followedRun{id: id}
-	if i := slices.IndexFunc(c.runs, func(known *followedRun) bool { return known.id == id }); i >= 0 {
-		run = c.runs[i]
-		c.runs = slices.Delete(c.runs, i, i+1)
-	}
-	c.runs = append([]*followedRun{run}, c.runs[:min(len(c.runs), keptRuns-1)]...)
-	return run
+	fresh := &followedRun{}
+	c.runs.ContainsOrAdd(id, fresh)
+	run, _ := c.runs.Get(id)
+	return cmp.Or(run, fresh)
 }
 
 // latest returns a run's report as of now, or of a few seconds ago for a large one.

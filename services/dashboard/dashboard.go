@@ -58,7 +58,7 @@ func Start(env daemon.Env, o Options) (*Server, error) {
 		host = "localhost"
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	runs := &cache{bus: env.Bus}
+	runs := newCache(env.Bus)
 	server := &http.Server{
 		Handler:           guard(append([]string{hostOf(o.Listen)}, o.Hosts...), runs.routes()),
 		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: time.Minute,

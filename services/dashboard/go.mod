@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	cimut/pkg v0.0.0
+	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/spf13/pflag v1.0.9
 	github.com/tidwall/gjson v1.21.0
 	golang.org/x/sync v0.25.0

@@ -14,10 +14,7 @@ import (
 	"cimut/pkg/plan"
 )
 
-const (
-	maxSourceSize = 16 << 20
-	parallelReads = 8
-)
+const parallelReads = 8
 
 // sourceFile is a file that faults name, as it was found on the hosts.
 type sourceFile struct {
@@ -160,8 +157,8 @@ func (p *preparation) anyPlaceHas(path string) bool {
 func (f *sourceFile) accept(found entry, s *site, at *place) error {
 	h := at.host
 	switch {
-	case found.size > maxSourceSize:
-		return fmt.Errorf("%s is larger than the limit of %d MiB", found.real, maxSourceSize>>20)
+	case found.size > fault.MaxSourceSize:
+		return fmt.Errorf("%s is larger than the limit of %d MiB", found.real, fault.MaxSourceSize>>20)
 	case found.sha256 == "-":
 		return fmt.Errorf("%s may not read %s on %s: set sudo: true, or log in as its owner", h.user, found.real, h.Name)
 	case found.real != f.path:

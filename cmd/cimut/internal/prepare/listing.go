@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cimut/pkg/fault"
 	"cimut/pkg/remote"
 )
 
@@ -36,7 +37,7 @@ type listing struct {
 
 func list(ctx context.Context, at *place, paths []string) (listing, error) {
 	output, err := at.Output(ctx, remote.Command{
-		Script: listScript, Args: []string{strconv.Itoa(maxSourceSize)}, Root: true,
+		Script: listScript, Args: []string{strconv.Itoa(fault.MaxSourceSize)}, Root: true,
 		Stdin: strings.NewReader(strings.Join(paths, "\n") + "\n"),
 	})
 	if err != nil {

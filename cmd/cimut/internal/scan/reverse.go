@@ -67,7 +67,7 @@ func Reverse(patchFile string, paths []string, lookup Lookup) (*Result, error) {
 
 // readPatch gives each file a NewName, as seen from the top of its tree.
 func readPatch(name string) ([]*gitdiff.File, error) {
-	raw, err := textfile.Read(name, maxSourceSize)
+	raw, err := textfile.Read(name, fault.MaxSourceSize)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}

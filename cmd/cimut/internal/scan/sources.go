@@ -15,13 +15,12 @@ import (
 	"unicode/utf8"
 
 	"cimut/pkg/container"
+	"cimut/pkg/fault"
 	"cimut/pkg/remote"
 )
 
-const maxSourceSize = 16 << 20
-
 var (
-	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxSourceSize>>20)
+	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", fault.MaxSourceSize>>20)
 	errBadName  = errors.New("a fault file cannot hold its name")
 
 	testDirs      = []string{"tests", "test", "testing", "unittests"}
@@ -40,7 +39,7 @@ type Source struct {
 // Read returns the file's content.
 func (s Source) Read(ctx context.Context) ([]byte, error) {
 	switch {
-	case s.size > maxSourceSize:
+	case s.size > fault.MaxSourceSize:
 		return nil, errTooLarge
 	case !utf8.ValidString(s.Name) || strings.ContainsFunc(s.Name, unicode.IsControl):
 		return nil, errBadName
@@ -147,7 +146,7 @@ printf '%s\0' "$(readlink -f "$1")" && find -H "$1" -type f -size +"$2"c -print0
 
 // Remote lists the files at an absolute path on a host or in a container, named from root, and says whether the path exists there.
 func (s *Scanner) Remote(ctx context.Context, files container.Files, root, top string) (sources []Source, exists bool, err error) {
-	output, err := files.Output(ctx, remote.Command{Script: listScript, Args: []string{top, strconv.Itoa(maxSourceSize)}, Root: true})
+	output, err := files.Output(ctx, remote.Command{Script: listScript, Args: []string{top, strconv.Itoa(fault.MaxSourceSize)}, Root: true})
 	if err != nil || len(output) == 0 {
 		return nil, false, err
 	}
@@ -160,7 +159,7 @@ func (s *Scanner) Remote(ctx context.Context, files container.Files, root, top s
 	for _, path := range lines[divider+1:] {
 		source := Source{Name: nameUnder(root, path), Path: path, read: read}
 		if slices.Contains(lines[:divider], path) {
-			source.size = maxSourceSize + 1
+			source.size = fault.MaxSourceSize + 1
 		}
 		if path == top || s.wants(source.Name, nameUnder(top, path)) {
 			sources = append(sources, source)

@@ -29,7 +29,7 @@ func Forward(ctx context.Context, b *bus.Bus, log *slog.Logger, settings Setting
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(flushTime, cancel) })()
 
 	name := "influx-" + fault.Hash([]byte(settings.URL + " " + settings.Org + " " + settings.Bucket))[:12]
-	results := &results{bus: b, normals: normals{}}
+	results := &results{bus: b, normals: newNormals()}
 	var feeds sync.WaitGroup
 	for _, f := range []*feed{
 		{stream: bus.SampleStream, batch: 200, points: samplePoints},

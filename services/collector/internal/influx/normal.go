@@ -3,6 +3,8 @@ package influx
 import (
 	"context"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"cimut/pkg/bus"
 	"cimut/pkg/event"
 	"cimut/pkg/evidence"
@@ -16,7 +18,12 @@ const (
 )
 
 // normals holds what each run's fault-free attempts have shown so far, by run.
-type normals map[string]*learner
+type normals struct{ *lru.Cache[string, *learner] }
+
+func newNormals() normals {
+	learners, _ := lru.New[string, *learner](maxRuns) // the size is valid
+	return normals{learners}
+}
 
 type learner struct {
 	cursor    uint64
@@ -27,13 +34,11 @@ type learner struct {
 // at returns what was normal when the event with this sequence was stored. It reads the stream itself,
 // since other collectors may have been given the earlier events.
 func (n normals) at(ctx context.Context, b *bus.Bus, run string, sequence uint64) (*verdict.Normal, error) {
-	if n[run] == nil {
-		if len(n) == maxRuns {
-			clear(n)
-		}
-		n[run] = &learner{}
+	l, known := n.Get(run)
+	if !known {
+		l = &learner{}
+		n.Add(run, l)
 	}
-	l := n[run]
 	for l.cursor < sequence {
 		e, err := b.Next(ctx, run, event.Finished, &l.cursor)
 		if err != nil {
