@@ -60,6 +60,8 @@ func (o *runOptions) check(outside bool) error {
 		}
 	}
 	switch {
+	case o.only != nil && len(o.only) == 0: // as from an unset variable, which must not run every fault
+		return errors.New("--only is empty")
 	case o.budget < 0:
 		return errors.New("--budget cannot be negative")
 	case !outside && (o.detach || len(o.services) < len(runner.AllServices)):

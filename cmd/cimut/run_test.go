@@ -32,7 +32,7 @@ services: {manager: command, modules: {shop: api}, commands: {restart: "true {se
 workload: {command: {name: smoke, run: "true"}}
 faults: [{id: a, file: /a.py, original: x, mutated: y}]
 `), 0o600))
-	for flags, says := range map[string]string{"": "missing", "--influx-url localhost:8086": "--influx-url: not a URL"} {
+	for flags, says := range map[string]string{"": "missing", "--only=": "--only is empty", "--influx-url localhost:8086": "--influx-url: not a URL"} {
 		err = execute(t.Context(), strings.Fields("run shop.yaml --fresh --data-dir data "+flags))
 		if exit.Of(err) != exit.Usage || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q: exit %d: %v", flags, exit.Of(err), err)
