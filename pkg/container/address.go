@@ -29,6 +29,23 @@ func ParseAddress(text string) (Address, bool) {
 	return address, address.Engine.RunsContainers() && name != "" && path.IsAbs(file)
 }
 
+// Resolve follows the links and mounts of a running container, and returns what the journal calls the file.
+func (a Address) Resolve(ctx context.Context, client *remote.Client) (string, error) {
+	running, err := Open(ctx, client, a.Engine, []string{a.Container})
+	if err != nil {
+		return "", err
+	} else if len(running) == 0 {
+		return "", fmt.Errorf("the container %s does not run", a.Container)
+	}
+	real, err := running[0].Output(ctx, remote.Command{Script: `[ ! -f "$1" ] || readlink -f "$1"`, Args: []string{a.Path}})
+	if err != nil {
+		return "", fmt.Errorf("look for %s: %w", a, err)
+	} else if len(real) == 0 {
+		return "", fmt.Errorf("the container %s has no file %s", a.Container, a.Path)
+	}
+	return running[0].Address(strings.TrimSuffix(string(real), "\n")), nil
+}
+
 // ReadFile returns the file at an address, whether its container runs or not, or at a path on the host.
 func ReadFile(ctx context.Context, client *remote.Client, name string) ([]byte, error) {
 	address, inside := ParseAddress(name)

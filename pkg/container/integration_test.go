@@ -141,6 +141,28 @@ func TestAContainerMadeAnewIsSomeoneElsesChange(t *testing.T) {
 	r.restored()
 }
 
+// kollaUnit stands in for systemctl. As under Kolla's unit, the container starts some time after the restart has returned.
+const kollaUnit = `#!/bin/sh
+case $* in
+*kolla-nova_api-container.service) ;;
+*) exit 1 ;;
+esac
+[ "$1" = restart ] || exit 0
+podman stop nova_api && echo restarted >>/run/unit
+(sleep 1 && podman start nova_api) </dev/null >/dev/null 2>&1 &
+`
+
+func TestAContainerWithKollasUnitIsRestartedThroughIt(t *testing.T) {
+	r := newRig(t)
+	r.host.Run(`mkdir -p /run/systemd/system && mount -t tmpfs -o mode=755 tmpfs /usr/local/sbin && cd /usr/local/sbin &&
+		printf %s "$1" >systemctl && chmod +x systemctl`, kollaUnit)
+	before := r.state()
+	r.is(r.control.Restart(t.Context(), []string{"nova_api"}, nil), nil)
+	if after := r.state(); after.Status != evidence.Active || after.Invocation == before.Invocation || r.host.Run("cat /run/unit") != "restarted\n" {
+		t.Errorf("it was %+v and is %+v", before, after)
+	}
+}
+
 func TestWhatCannotBeMutatedIsRefused(t *testing.T) {
 	r := newRig(t)
 	r.host.Run(`echo host >/var/lib/own.py && ` + kolla.Engine + ` exec -u 0 nova_api ln -s /var/lib /link && ` + kolla.Engine + ` stop nova_compute`)

@@ -23,8 +23,16 @@ func TestKollasContainersFromInitToTheReport(t *testing.T) {
 	sources := func() string { return host.Sources("nova_api") + host.Sources("nova_compute") }
 	original, login := sources(), host.Config()
 	file, export := filepath.Join(dir, "campaign.yaml"), filepath.Join(dir, "export")
-	u.cimut("init", login.SSH, "--sudo", "--cloud=", "--services", "nova_*", "-i", login.IdentityFile, "--known-hosts", login.KnownHosts, "-F", os.DevNull, "-o", file).
-		exits(0, "for nova.")
+	onHost := func(command string, args ...string) *process {
+		flags := []string{command, login.SSH, "--sudo", "-i", login.IdentityFile, "--known-hosts", login.KnownHosts, "-F", os.DevNull}
+		return launch(t, "cimut", append(flags, args...)...)
+	}
+	onHost("verify", "podman:nova_api:/absent.py:1").exits(2, "nova_api has no file /absent.py")
+	onHost("mutate", "podman:nova_api:"+strings.Replace(kolla.API, "python3.11", "python3", 1)+":8", "--expect", "200", "--to", "503").exits(0)
+	onHost("verify", "podman:nova_api:"+kolla.API+":8", "--expect", "503").exits(0)
+	onHost("restore").exits(0, "podman:nova_api:"+kolla.API)
+
+	onHost("init", "--cloud=", "--services", "nova_*", "-o", file).exits(0, "for nova.")
 	u.cimut("scan", "--campaign", file, "nova").exits(0, "nova/api.py")
 	check(t, os.WriteFile(filepath.Join(dir, "faults.yaml"), []byte(novaFaults), 0o600))
 	u.cimut("run", file).exits(0, "containers get no survey")

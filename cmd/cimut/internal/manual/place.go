@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cimut/pkg/container"
 	"cimut/pkg/fault"
 	"cimut/pkg/remote"
 )
@@ -31,14 +32,18 @@ func Read(ctx context.Context, client *remote.Client, fileAndLine string) (*Plac
 		return nil, fmt.Errorf("%q is not FILE:LINE, with lines counted from 1", fileAndLine)
 	}
 	place := &Place{File: fileAndLine[:colon], Line: line}
-	if !path.IsAbs(place.File) {
+	if address, inside := container.ParseAddress(place.File); inside {
+		if place.File, err = address.Resolve(ctx, client); err != nil {
+			return nil, err
+		}
+	} else if !path.IsAbs(place.File) {
 		start, err := client.Output(ctx, remote.Command{Script: "pwd"})
 		if err != nil {
 			return nil, err
 		}
 		place.File = path.Join(strings.TrimSuffix(string(start), "\n"), strings.TrimPrefix(place.File, "~/"))
 	}
-	if place.content, err = client.ReadFile(ctx, place.File); err != nil {
+	if place.content, err = container.ReadFile(ctx, client, place.File); err != nil {
 		return nil, err
 	}
 	source := fault.Index(place.content)
