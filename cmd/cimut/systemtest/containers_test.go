@@ -53,7 +53,7 @@ func TestKollasContainersFromInitToTheReport(t *testing.T) {
 	var seen strings.Builder
 	for _, r := range records {
 		for _, group := range r.Observation.Logs {
-			fmt.Fprintln(&seen, r.Experiment.Fault, group.Service.Name, group.Signature)
+			fmt.Fprintln(&seen, r.Experiment.Fault, group.Name, group.Signature)
 		}
 		for _, usage := range r.Closing.Usage {
 			fmt.Fprintln(&seen, "sampled", usage.Name)
