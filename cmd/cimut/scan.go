@@ -105,7 +105,7 @@ func (o *scanOptions) scan(cmd *cobra.Command) (result *scan.Result, err error) 
 	if len(sources) == 0 {
 		return nil, fmt.Errorf("there is no file to scan in %s", strings.Join(o.Paths, ", "))
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d faults, from %d files\n", len(result.Faults), result.Population, result.Files)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %s, from %s\n", len(result.Faults), display.Count(result.Population, "fault"), display.Count(result.Files, "file"))
 	if len(result.Faults) > campaign.MaxFaults {
 		display.Notes(cmd.ErrOrStderr(), fmt.Sprintf("a campaign takes at most %d faults: trim the file, or use --sample", campaign.MaxFaults))
 	}

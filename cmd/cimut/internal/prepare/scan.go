@@ -11,6 +11,7 @@ import (
 
 	"cimut/cmd/cimut/internal/scan"
 	"cimut/pkg/campaign"
+	"cimut/pkg/display"
 	"cimut/pkg/fault"
 	"cimut/pkg/journal"
 	"cimut/pkg/remote"
@@ -78,7 +79,7 @@ func (p *preparation) scan(ctx context.Context, settings campaign.Scan) (*scan.R
 	case err != nil:
 		return nil, err
 	case len(result.Faults) == 0:
-		return nil, fmt.Errorf("no fault fits these settings in %d files", result.Files)
+		return nil, fmt.Errorf("no fault fits these settings in %s", display.Count(result.Files, "file"))
 	case len(result.Faults)+len(p.file.Faults) > campaign.MaxFaults:
 		return nil, fmt.Errorf("%d faults are more than the limit of %d: set sample, or name fewer paths", len(result.Faults)+len(p.file.Faults), campaign.MaxFaults)
 	}
