@@ -45,6 +45,7 @@ func TestLocateRefusesWithTheCandidates(t *testing.T) {
 		`line 3 reads "y = 1"`:             {Line: 3, Original: "z"},
 		"has only 5 lines":                 {Line: 30, Original: "z"},
 		"line 5 differs from it only in w": {Line: 1, Original: "if b:"},
+		"only in white space; line 3":      {Line: 3, Original: "y\u00a0=\u00a01"},
 		"encoding":                         {Line: 2, Original: "x", Mutated: "日"},
 		"original is empty":                {Line: 2},
 	} {
