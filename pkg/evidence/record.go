@@ -1,6 +1,9 @@
 package evidence
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Record is the evidence of one attempt: the fold of its events. A part is nil until its event has come,
 // and stays nil if the attempt was aborted before it.
@@ -20,6 +23,17 @@ type Record struct {
 
 	// Troubles lists the failures of cimut or its surroundings, oldest first.
 	Troubles []Trouble `json:"troubles,omitempty"`
+}
+
+// MaxInterruptions bounds the Interrupted attempts at one experiment. They do not count against recovery.attempts.
+const MaxInterruptions = 25
+
+// Interrupted reports whether the attempt's first trouble was a process dying or being told to stop.
+func (r *Record) Interrupted() bool { return len(r.Troubles) > 0 && r.Troubles[0].Cause == Interrupted }
+
+// Troubled reports whether the attempt had trouble of this cause.
+func (r *Record) Troubled(cause Cause) bool {
+	return slices.ContainsFunc(r.Troubles, func(t Trouble) bool { return t.Cause == cause })
 }
 
 // Cause is a kind of trouble.

@@ -45,6 +45,8 @@ func site(f *plan.Fault) Site {
 func (h *history) entry(f *plan.Fault, repeat int) (entry Entry, ok bool) {
 	entry = Entry{Fault: f.ID, Repeat: repeat, Site: site(f), Steps: []evidence.Step{}}
 	switch attempts := h.attempts[experiment{f.ID, repeat}]; {
+	case cutOff(attempts):
+		return entry, false
 	case len(attempts) > 0:
 		entry.Judgement, entry.Attempts = h.judge(attempts, f), len(attempts)
 		entry.describe(attempts[len(attempts)-1])

@@ -37,6 +37,18 @@ func TestLastAttemptCountsOnce(t *testing.T) {
 	same(t, r.Faults[1].Verdict, verdict.FunctionalImpact)
 }
 
+func TestAnExperimentThatWasCutOffIsPendingWhileItWillBeRunAgain(t *testing.T) {
+	run := newRun(3, 1).try(0, 1, paused).try(0, 1).try(1, 1, troubled).try(1, 1, paused)
+	run.add(evidence.Control, paused)
+	for range evidence.MaxInterruptions - 1 {
+		run.try(2, 1, paused)
+	}
+	r := run.report()
+	same(t, outcomes(r), []string{"f0 no-effect []"})
+	same(t, []int{r.Summary.Pending, r.Summary.FaultFree.Runs}, []int{2, 0})
+	same(t, outcomes(run.try(2, 1, paused).report()), []string{"f0 no-effect []", "f2 inconclusive []"})
+}
+
 func TestSurveyDecidesUnreachedFaults(t *testing.T) {
 	run := newRun(5, 1)
 	run.plan.Faults[4].Probe.Local = false

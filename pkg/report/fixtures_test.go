@@ -87,6 +87,10 @@ func sick(r *evidence.Record)       { r.Check.Healthy = false }
 func crossCheck(r *evidence.Record) { r.Experiment.CrossCheck = true }
 func troubled(r *evidence.Record)   { r.Troubles = []evidence.Trouble{{Cause: evidence.Failed}} }
 
+func paused(r *evidence.Record) {
+	r.Observation, r.Troubles = nil, []evidence.Trouble{{Cause: evidence.Interrupted}}
+}
+
 func unreachable(r *evidence.Record) {
 	r.Observation, r.Troubles = nil, []evidence.Trouble{{Cause: evidence.Unreachable, Message: "connection lost"}}
 }

@@ -38,6 +38,8 @@ func TestGate(t *testing.T) {
 		{"silent", stoppedShort, "1 of 2 experiments"},
 		{"min-conclusive=50%", half, ""},
 		{"min-conclusive=1", half, ""},
+		{"inconclusive,min-conclusive=1", half, "inconclusive: f1"},
+		{"inconclusive,min-conclusive=1", newRun(2, 1).try(0, 1).try(1, 1, paused), ""},
 		{"min-conclusive=3", calm, "too few"},
 	} {
 		gate, err := report.ParseGate([]string{c.terms})

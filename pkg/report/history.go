@@ -73,6 +73,17 @@ func (h *history) noteSurvey(r *evidence.Record) {
 	}
 }
 
+// cutOff reports whether an experiment was stopped in the middle, and will be run again when its run goes on.
+func cutOff(attempts []*evidence.Record) bool {
+	interruptions := 0
+	for _, r := range attempts {
+		if r.Interrupted() {
+			interruptions++
+		}
+	}
+	return interruptions > 0 && interruptions < evidence.MaxInterruptions && attempts[len(attempts)-1].Interrupted()
+}
+
 func (h *history) judge(attempts []*evidence.Record, f *plan.Fault) verdict.Judgement {
 	last := attempts[len(attempts)-1]
 	var j verdict.Judgement

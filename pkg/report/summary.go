@@ -80,7 +80,7 @@ func judgeFaultFree(records []*evidence.Record) FaultFree {
 	const teachers = 3
 	result := FaultFree{Verdicts: map[verdict.Verdict]int{}, Flags: map[verdict.Flag]int{}}
 	runs := slices.DeleteFunc(slices.Clone(records), func(r *evidence.Record) bool {
-		return r.Experiment.Kind == evidence.Fault || r.Experiment.Kind == evidence.Recovery
+		return r.Experiment.Kind == evidence.Fault || r.Experiment.Kind == evidence.Recovery || r.Interrupted()
 	})
 	var normal *verdict.Normal
 	learned := 0
@@ -106,7 +106,8 @@ func busy(records []*evidence.Record) time.Duration {
 	ordered := slices.Clone(records)
 	slices.SortFunc(ordered, func(a, b *evidence.Record) int { return a.Started.Compare(b.Started) })
 	for _, r := range ordered {
-		if interrupted(r) {
+		// Such an attempt may be closed only when the run resumes, days later.
+		if r.Troubled(evidence.Interrupted) {
 			continue
 		}
 		if r.Started.After(covered) {
@@ -118,9 +119,4 @@ func busy(records []*evidence.Record) time.Duration {
 		}
 	}
 	return total
-}
-
-// interrupted attempts are closed only when the run resumes, perhaps days later.
-func interrupted(r *evidence.Record) bool {
-	return slices.ContainsFunc(r.Troubles, func(t evidence.Trouble) bool { return t.Cause == evidence.Interrupted })
 }

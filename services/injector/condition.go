@@ -83,10 +83,10 @@ func (d *driver) judgeFaultFree(r *evidence.Record) {
 		reason = r.Troubles[0].Message
 	}
 	switch {
-	case kind == evidence.Fault, kind == evidence.Recovery, schedule.Interrupted(r):
+	case kind == evidence.Fault, kind == evidence.Recovery, r.Interrupted():
 	case passed:
 		d.failures = 0
-	case kind == evidence.Arming, schedule.Troubled(r, evidence.Unswitchable):
+	case kind == evidence.Arming, r.Troubled(evidence.Unswitchable):
 		d.Log.Warn("switching is off, and faults go in as real edits", "reason", reason)
 		d.noSwitching = true
 	case kind == evidence.Survey:

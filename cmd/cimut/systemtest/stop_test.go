@@ -101,6 +101,9 @@ func TestABudgetEndsAnExperimentThatWouldOutlastIt(t *testing.T) {
 	if phase := s.status().Phase; phase != bus.OutOfTime {
 		t.Errorf("phase %s", phase)
 	}
+	if summary := s.report().Summary; summary.Experiments != 0 || summary.Pending != 1 {
+		t.Errorf("want the experiment pending, got %+v", summary)
+	}
 	s.restored()
 }
 

@@ -11,9 +11,6 @@ import (
 	"cimut/pkg/verdict"
 )
 
-// maxInterruptions bounds the attempts that end because a process died. They do not count against recovery.attempts.
-const maxInterruptions = 25
-
 // maxGivenUp bounds the size of a started event.
 const maxGivenUp = 1000
 
@@ -149,12 +146,12 @@ func missed(r *evidence.Record) bool {
 }
 
 func (s *Schedule) retry(r *evidence.Record, t *tally) {
-	if Interrupted(r) {
+	if r.Interrupted() {
 		t.interruptions++
 	} else {
 		t.tries++
 	}
-	t.done = t.tries >= s.plan.Campaign.Recovery.Attempts || t.interruptions >= maxInterruptions
+	t.done = t.tries >= s.plan.Campaign.Recovery.Attempts || t.interruptions >= evidence.MaxInterruptions
 }
 
 func (h *history) learn(r *evidence.Record) {
@@ -178,16 +175,6 @@ func (s *Schedule) Touched(target string) bool { return s.histories[target].star
 
 // CleanUp is the longest that a target has taken from a restore to proven health.
 func (s *Schedule) CleanUp() time.Duration { return s.pace.cleanUp }
-
-// Interrupted reports whether an attempt's first trouble was a process dying or being told to stop.
-func Interrupted(r *evidence.Record) bool {
-	return len(r.Troubles) > 0 && r.Troubles[0].Cause == evidence.Interrupted
-}
-
-// Troubled reports whether an attempt had trouble of this cause.
-func Troubled(r *evidence.Record, cause evidence.Cause) bool {
-	return slices.ContainsFunc(r.Troubles, func(t evidence.Trouble) bool { return t.Cause == cause })
-}
 
 // Healthy reports whether an attempt ended with the target restored and proven healthy.
 func Healthy(r *evidence.Record) bool {
