@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -18,6 +19,7 @@ import (
 	"cimut/pkg/event"
 	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
+	"cimut/services/workload/internal/openstack"
 )
 
 const defaultMaxClients = 64
@@ -37,14 +39,16 @@ type worker struct {
 	env  daemon.Env
 	name string
 	// seats bounds the clients that are in a pass, over all targets.
-	seats    *semaphore.Weighted
-	sessions sessions
+	seats *semaphore.Weighted
+	// sessions keeps a login for each target of the latest runs, so that an experiment need not begin with one.
+	sessions *lru.Cache[sessionKey, *openstack.Session]
 }
 
 func newWorker(env daemon.Env, options Options) *worker {
 	host, _ := os.Hostname()
+	sessions, _ := lru.New[sessionKey, *openstack.Session](maxSessions) // the size is valid
 	return &worker{
-		env: env, name: fmt.Sprintf("%s/%d", host, os.Getpid()),
+		env: env, sessions: sessions, name: fmt.Sprintf("%s/%d", host, os.Getpid()),
 		seats: semaphore.NewWeighted(int64(cmp.Or(options.MaxClients, defaultMaxClients))),
 	}
 }
