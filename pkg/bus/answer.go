@@ -13,6 +13,7 @@ import (
 
 	"cimut/pkg/event"
 	"cimut/pkg/evidence"
+	"cimut/pkg/pause"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
 )
@@ -80,7 +81,7 @@ func (b *Bus) pull(ctx context.Context, consumer jetstream.Consumer) (jetstream.
 	defer cancel()
 	message, err := consumer.Next(jetstream.FetchContext(waiting))
 	if err != nil && waiting.Err() == nil && !errors.Is(err, nats.ErrTimeout) {
-		pause(ctx, 100*time.Millisecond)
+		pause.For(ctx, 100*time.Millisecond)
 	}
 	return message, err
 }
@@ -90,7 +91,7 @@ func (b *Bus) deliver(ctx context.Context, message jetstream.Msg, e event.Event,
 	working, done := context.WithCancel(ctx)
 	defer done()
 	go func() {
-		for pause(working, b.failover/4) {
+		for pause.For(working, b.failover/4) {
 			_ = message.InProgress()
 		}
 	}()

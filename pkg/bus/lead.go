@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"cimut/pkg/pause"
 	"cimut/pkg/plan"
 )
 
@@ -122,7 +123,7 @@ func (b *Bus) leadOne(ctx context.Context, role string, target runTarget, lead L
 
 // keepLease renews a lease until ctx ends, and then gives it back. It returns early if the lease is lost.
 func (b *Bus) keepLease(ctx context.Context, key string, revision uint64) {
-	for pause(ctx, b.failover/4) {
+	for pause.For(ctx, b.failover/4) {
 		renewal, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.failover*2/3)
 		err := b.retry(renewal, func(ctx context.Context) error {
 			next, err := b.leases.Update(ctx, key, nil, revision)

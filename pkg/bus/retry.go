@@ -73,13 +73,3 @@ func conflict(err error) bool {
 	return errors.As(err, &refusal) &&
 		(refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == wrongLastSequenceOnCluster)
 }
-
-// pause waits for a while, and reports whether ctx is still alive.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
-}

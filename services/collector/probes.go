@@ -8,6 +8,7 @@ import (
 
 	"cimut/pkg/bus"
 	"cimut/pkg/evidence"
+	"cimut/pkg/pause"
 	"cimut/pkg/plan"
 	"cimut/pkg/probe"
 	"cimut/pkg/target"
@@ -64,10 +65,8 @@ func (p *probes) idle(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, min(idlePoll, time.Until(end))) {
 			return ctx.Err()
-		case <-time.After(min(idlePoll, time.Until(end))):
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
+	"cimut/pkg/pause"
 	"cimut/pkg/plan"
 	"cimut/services/workload/internal/step"
 )
@@ -69,7 +70,7 @@ func (l *load) runClient(ctx context.Context, client int) error {
 			if due >= duration.Seconds() {
 				return nil
 			}
-			step.Pause(ctx, evidence.Duration(due)-time.Since(l.began))
+			pause.For(ctx, evidence.Duration(due)-time.Since(l.began))
 		}
 		if err := l.seats.Acquire(ctx, 1); err != nil {
 			return err
@@ -85,7 +86,7 @@ func (l *load) runClient(ctx context.Context, client int) error {
 			return err
 		}
 		if l.settings.Rate == 0 && slices.ContainsFunc(records, step.Failed) {
-			step.Pause(ctx, failurePause)
+			pause.For(ctx, failurePause)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
+	"cimut/pkg/pause"
 	"cimut/services/restarter/internal/signs"
 )
 
@@ -64,10 +65,8 @@ func (w *Watch) Wait(ctx context.Context) error {
 			}
 			continue
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, r.pause()) {
 			return ctx.Err()
-		case <-time.After(r.pause()):
 		}
 	}
 }

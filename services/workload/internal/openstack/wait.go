@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
+	"cimut/pkg/pause"
 	"cimut/services/workload/internal/step"
 )
 
@@ -34,7 +35,7 @@ func poll(ctx context.Context, look func() (pending string, err error)) error {
 			return err
 		}
 		seen = cmp.Or(pending, seen)
-		if !step.Pause(ctx, min(longestPause, max(shortestPause, time.Since(began)/20, time.Since(asked)))) {
+		if !pause.For(ctx, min(longestPause, max(shortestPause, time.Since(began)/20, time.Since(asked)))) {
 			return errors.New(seen)
 		}
 	}
@@ -113,7 +114,7 @@ func (c check) patiently(ctx context.Context) error {
 	began := time.Now()
 	err := c(ctx)
 	for tries := 1; err != nil && !step.IsTrouble(err) && (tries < checkTries || time.Since(began) < checkGrace); tries++ {
-		if !step.Pause(ctx, checkGrace/5) {
+		if !pause.For(ctx, checkGrace/5) {
 			break
 		}
 		if latest := c(ctx); latest == nil || ctx.Err() == nil {

@@ -120,14 +120,3 @@ func Shorten(text string) string {
 func Failed(record evidence.Step) bool {
 	return record.Result != evidence.OK && record.Result != evidence.Skipped
 }
-
-// Pause waits, and reports whether ctx is still live.
-func Pause(ctx context.Context, duration time.Duration) bool {
-	if duration > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(duration):
-		}
-	}
-	return ctx.Err() == nil
-}

@@ -18,6 +18,7 @@ import (
 	"cimut/pkg/campaign"
 	"cimut/pkg/cloud"
 	"cimut/pkg/evidence"
+	"cimut/pkg/pause"
 	"cimut/services/workload/internal/step"
 )
 
@@ -64,7 +65,7 @@ func (s *Script) poll(ctx context.Context, settings campaign.HTTPStep, values st
 	if settings.Poll == 0 {
 		return requestID, err
 	}
-	for err != nil && !step.IsTrouble(err) && step.Pause(ctx, time.Duration(settings.Poll)) {
+	for err != nil && !step.IsTrouble(err) && pause.For(ctx, time.Duration(settings.Poll)) {
 		// A request that the deadline cut short says less than the one before it.
 		if id, latest := s.exchange(ctx, settings, values); latest == nil || ctx.Err() == nil {
 			requestID, err = id, latest
