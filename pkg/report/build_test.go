@@ -70,6 +70,14 @@ func TestLockoutIsTheFaultsOnlyIfTheTargetComesBack(t *testing.T) {
 	same(t, outcomes(run.report())[1:], []string{"f1 functional-impact []", "f2 inconclusive []"})
 }
 
+func TestAPauseDoesNotHideALockout(t *testing.T) {
+	run := newRun(1, 1).try(0, 1, paused)
+	run.add(evidence.Recovery)
+	same(t, outcomes(run.try(0, 1, unreachable).try(0, 1, paused).try(0, 1, unreachable).report()), []string{"f0 inconclusive []"})
+	run.add(evidence.Recovery)
+	same(t, outcomes(run.report()), []string{"f0 functional-impact []"})
+}
+
 func TestAQuotaIsTheFaultsOnlyIfItGoesWithTheFault(t *testing.T) {
 	overQuota := func(r *evidence.Record) {
 		r.Observation, r.Check, r.Troubles = nil, nil, []evidence.Trouble{{Cause: evidence.OverQuota, Message: "Quota exceeded for cores"}}

@@ -87,9 +87,10 @@ func cutOff(attempts []*evidence.Record) bool {
 func (h *history) judge(attempts []*evidence.Record, f *plan.Fault) verdict.Judgement {
 	last := attempts[len(attempts)-1]
 	var j verdict.Judgement
+	tries := slices.DeleteFunc(slices.Clone(attempts), (*evidence.Record).Interrupted)
 	// A target that stays lost from some moment on is not the doing of the fault that happened to be in.
-	if verdict.LocksOut(attempts) && h.lastSound[last.Experiment.Target].After(attempts[0].Started) {
-		j = verdict.JudgeLockout(attempts, f, h.normal)
+	if verdict.LocksOut(tries) && h.lastSound[last.Experiment.Target].After(tries[0].Started) {
+		j = verdict.JudgeLockout(tries, f, h.normal)
 	} else {
 		j = verdict.Judge(last, f, h.normal)
 	}
