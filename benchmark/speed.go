@@ -77,8 +77,9 @@ func ownSeconds(r *evidence.Record) float64 {
 	return own.Seconds()
 }
 
-// compareWhole charges the entries with all the time of their command.
+// compareWhole charges the entries that have a verdict with all the time of their command.
 func (b *bench) compareWhole(ctx context.Context, work string, run *lab.Run, entries []report.Entry) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e report.Entry) bool { return e.Verdict == verdict.Unknown })
 	return b.compare(ctx, work, run.Took.Seconds()/float64(len(entries)), run, entries)
 }
 

@@ -22,6 +22,9 @@ func (b *bench) verdicts(ctx context.Context) error {
 	for _, entry := range run.Entries(evidence.ModeSwitch) {
 		switched[entry.Fault], faults = entry, append(faults, run.Plan.Fault(entry.Fault).Fault)
 	}
+	if len(faults) == 0 {
+		return errors.New("no fault was switched")
+	}
 	edited, err := b.Campaign(ctx, "edited", lab.Settings{"faults": faults, "restart": "all", "survey": lab.Settings{"run_unreached": true}})
 	if err != nil {
 		return err
