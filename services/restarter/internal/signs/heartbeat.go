@@ -24,10 +24,23 @@ var heartbeatAPIs = map[string]struct {
 // expiryMargin is the life that a heartbeat must have left: enough for the next one to come in time.
 const expiryMargin = 15 * time.Second
 
+// longGone is the silence after which a worker that is down is taken to be out of service.
+const longGone = 15 * time.Minute
+
 type heartbeat struct {
 	program, host string
 	up            bool
 	at            time.Time
+}
+
+// expiring is false for one that is older still and counts as up: it belongs to a cloud with a longer lifetime.
+func (h heartbeat) expiring(now time.Time, lifetime time.Duration) bool {
+	left := lifetime - now.Sub(h.at)
+	return left < expiryMargin && left > -2*time.Second
+}
+
+func (h heartbeat) lapsed(now time.Time, lifetime time.Duration) bool {
+	return h.expiring(now, lifetime) || !h.up && now.Sub(h.at) < longGone
 }
 
 func listHeartbeats(ctx context.Context, client *cloud.Client, api string) ([]heartbeat, error) {
@@ -71,8 +84,7 @@ func overdue(beats []heartbeat, subject Subject, needNew bool, lifetime time.Dur
 		if needNew && !beat.at.After(subject.Since) {
 			return "it has sent no heartbeat since it started"
 		}
-		// One that is older still and counts as up belongs to a cloud with a longer lifetime.
-		if left := lifetime - subject.Snapshot.Clock.Sub(beat.at); left < expiryMargin && left > -2*time.Second {
+		if beat.expiring(subject.Snapshot.Clock, lifetime) {
 			return "its last heartbeat is about to expire"
 		}
 	}

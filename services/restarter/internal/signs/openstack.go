@@ -26,25 +26,27 @@ type worker struct {
 	api string
 	// scheduled says that it gets no work while its heartbeat is overdue.
 	scheduled bool
+	// records is the API whose heartbeats it stores. Those sent while it restarts are lost.
+	records string
 }
 
 var workers = []worker{
-	{"nova-compute", 3, cloud.Compute, true},
-	{"nova-conductor", 1, cloud.Compute, false},
-	{"nova-scheduler", 1, cloud.Compute, false},
-	{"neutron-*-agent", 3, cloud.Network, true},
-	{"neutron-*server", 1, "", false},
-	{"cinder-volume", 2, cloud.Volume, true},
-	{"cinder-backup", 1, cloud.Volume, true},
-	{"cinder-scheduler", 2, cloud.Volume, false},
+	{pattern: "nova-compute", links: 3, api: cloud.Compute, scheduled: true},
+	{pattern: "nova-conductor", links: 1, api: cloud.Compute, records: cloud.Compute},
+	{pattern: "nova-scheduler", links: 1, api: cloud.Compute},
+	{pattern: "neutron-*-agent", links: 3, api: cloud.Network, scheduled: true},
+	{pattern: "neutron-*server", links: 1, records: cloud.Network},
+	{pattern: "cinder-volume", links: 2, api: cloud.Volume, scheduled: true},
+	{pattern: "cinder-backup", links: 1, api: cloud.Volume, scheduled: true},
+	{pattern: "cinder-scheduler", links: 2, api: cloud.Volume},
 }
 
-func workerIndex(service plan.Service) int {
-	return slices.IndexFunc(workers, func(w worker) bool { return campaign.MatchesService(w.pattern, service.Program) })
+func workerIndex(program string) int {
+	return slices.IndexFunc(workers, func(w worker) bool { return campaign.MatchesService(w.pattern, program) })
 }
 
 // IsWorker reports whether a service is one of OpenStack's that take their work from the message queue.
-func IsWorker(service plan.Service) bool { return workerIndex(service) >= 0 }
+func IsWorker(service plan.Service) bool { return workerIndex(service.Program) >= 0 }
 
 // apiUnits finds the service behind an endpoint where no port tells, as with uWSGI on a Unix socket behind Apache.
 var apiUnits = map[string]*regexp.Regexp{
@@ -86,11 +88,30 @@ func (o *openStack) read(ctx context.Context, subject Subject) Finding {
 			}
 		}
 	}
-	index := workerIndex(subject.Service)
+	index := workerIndex(subject.Service.Program)
 	if index < 0 || (!subject.Fresh && !subject.Thorough) {
 		return Finding{}
 	}
-	return o.readWorker(subject, workers[index])
+	if finding := o.readWorker(subject, workers[index]); finding.Missing != "" || !subject.Fresh {
+		return finding
+	}
+	return o.readSenders(subject, workers[index].records)
+}
+
+// readSenders waits for the workers, watched or not, whose heartbeats the subject's restarts have cost.
+func (o *openStack) readSenders(subject Subject, api string) Finding {
+	list, lifetime := o.heartbeats[api], heartbeatAPIs[api].lifetime
+	// One that has been silent for a whole lifetime since the restart is so for another reason.
+	if list == nil || subject.Snapshot.Clock.Sub(subject.Since) > lifetime {
+		return Finding{}
+	}
+	all, _ := list() // an API that fails is its own service's sign
+	for _, beat := range all {
+		if index := workerIndex(beat.program); index >= 0 && workers[index].scheduled && beat.lapsed(subject.Snapshot.Clock, lifetime) {
+			return Finding{Missing: fmt.Sprintf("it has yet to hear from %s on %s", beat.program, beat.host)}
+		}
+	}
+	return Finding{}
 }
 
 // readWorker takes connections to the queue as proof that new processes listen, and a new heartbeat only

@@ -53,6 +53,34 @@ func TestAWorkerIsReadyOnceItListensAndCounts(t *testing.T) {
 	}
 }
 
+func TestARestartedServerWaitsForTheHeartbeatsThatItMissed(t *testing.T) {
+	now := time.Date(2027, 1, 5, 12, 0, 0, 0, time.UTC)
+	for name, test := range map[string]struct {
+		alive, waits   bool
+		silent, uptime time.Duration
+	}{
+		"one missed, and the next in time": {alive: true, silent: 50 * time.Second},
+		"two missed":                       {alive: true, silent: 65 * time.Second, waits: true},
+		"already taken for dead":           {silent: 100 * time.Second, waits: true},
+		"out of service":                   {silent: time.Hour},
+		"silent though the server is back": {silent: 3 * time.Minute, uptime: 80 * time.Second},
+	} {
+		for program, agent := range map[string]heartbeat{
+			"neutron-server": {"neutron-linuxbridge-agent", "other", test.alive, now.Add(-test.silent)},
+			"nova-conductor": {"nova-compute", "other", test.alive, now.Add(15*time.Second - test.silent)},
+		} {
+			list := func() ([]heartbeat, error) { return []heartbeat{agent}, nil }
+			stack := openStack{heartbeats: map[string]func() ([]heartbeat, error){cloud.Network: list, cloud.Compute: list}}
+			got := stack.read(t.Context(), Subject{
+				Service: plan.Service{Program: program}, Snapshot: manager.Snapshot{Clock: now, Hostname: "node"}, Fresh: true, Since: now.Add(-test.uptime),
+			})
+			if strings.Contains(got.Missing, agent.program+" on other") != test.waits {
+				t.Errorf("%s, %s: got %+v", program, name, got)
+			}
+		}
+	}
+}
+
 func TestAgentsAndBackEndsHaveHeartbeatsToo(t *testing.T) {
 	beats := parseHeartbeats(gjson.Parse(`[
 		{"binary": "neutron-l3-agent", "host": "node", "alive": true, "admin_state_up": true, "heartbeat_timestamp": "2027-01-05 12:00:00"},
