@@ -59,6 +59,8 @@ type service struct {
 	outcome outcome
 	// failing says that it answered with an error when last asked.
 	failing bool
+	// bounded says that what it waits for will come or be passed over in time.
+	bounded bool
 	reason  string
 	settled time.Time
 }

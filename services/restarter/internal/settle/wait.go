@@ -130,7 +130,7 @@ func (r *round) readSigns(ctx context.Context, expired bool) {
 	}
 	for i, finding := range r.Signs.Read(ctx, subjects) {
 		s := asked[i]
-		s.reason, s.failing = finding.Missing, finding.Failing
+		s.reason, s.failing, s.bounded = finding.Missing, finding.Failing, finding.Bounded
 		if finding.Missing == "" {
 			s.settle(ready, "", time.Now())
 		}
@@ -156,7 +156,7 @@ func (r *round) giveUp(expired bool) {
 			continue
 		case r.blocked >= blockedLimit:
 			why = "idle while another service has failed"
-		case r.stalled >= stall && !r.Patient && !r.booted:
+		case r.stalled >= stall && !r.Patient && !r.booted && !s.bounded:
 			why = fmt.Sprintf("idle for %s, services.timeouts.stall", stall)
 		default:
 			continue

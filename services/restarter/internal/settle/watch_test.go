@@ -3,6 +3,7 @@ package settle
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"cimut/pkg/evidence"
@@ -49,5 +50,36 @@ func TestARelapseEndsTheWaitUnlessTheServiceMayStillRecover(t *testing.T) {
 		if got := watch.Readiness()[0]; err != nil || got.Ready != test.ready || got.Relapsed == test.ready {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
+	}
+}
+
+// lateSign is missing until its time has come.
+type lateSign struct {
+	at      time.Time
+	bounded bool
+}
+
+func (s lateSign) Read(context.Context, []signs.Subject) []signs.Finding {
+	if time.Now().Before(s.at) {
+		return []signs.Finding{{Missing: "a heartbeat", Bounded: s.bounded}}
+	}
+	return []signs.Finding{{}}
+}
+
+func TestAWaitWithAnEndOfItsOwnIsNoStall(t *testing.T) {
+	for _, bounded := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			watch := New(Config{
+				Hosts: []*target.Host{{Services: []plan.Service{{}}}}, Signs: lateSign{time.Now().Add(30 * time.Second), bounded}, Began: time.Now(),
+				Inspect: func(context.Context) ([]manager.Snapshot, error) {
+					return []manager.Snapshot{{Services: []manager.Activity{{State: evidence.State{Status: evidence.Active}}}}}, nil
+				},
+			})
+			watch.Restarted([]evidence.Service{{}})
+			err := watch.Wait(t.Context())
+			if got := watch.Readiness()[0]; err != nil || got.Ready != bounded {
+				t.Errorf("bounded %v: %+v, %v", bounded, got, err)
+			}
+		})
 	}
 }

@@ -108,7 +108,7 @@ func (o *openStack) readSenders(subject Subject, api string) Finding {
 	all, _ := list() // an API that fails is its own service's sign
 	for _, beat := range all {
 		if index := workerIndex(beat.program); index >= 0 && workers[index].scheduled && beat.lapsed(subject.Snapshot.Clock, lifetime) {
-			return Finding{Missing: fmt.Sprintf("it has yet to hear from %s on %s", beat.program, beat.host)}
+			return Finding{Missing: fmt.Sprintf("it has yet to hear from %s on %s", beat.program, beat.host), Bounded: true}
 		}
 	}
 	return Finding{}

@@ -42,6 +42,8 @@ type Finding struct {
 	Missing string
 	// Failing says that it answered with an error, which waiting seldom mends.
 	Failing bool
+	// Bounded says that the wait has an end of its own, so idling through it is no stall.
+	Bounded bool
 }
 
 // Reader reads the signs of one target during one restart.
