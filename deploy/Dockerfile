@@ -1,5 +1,5 @@
 # The four services. Build from the repository's root: docker build -f deploy/Dockerfile .
-FROM golang:1.26 AS build
+FROM golang:1.27 AS build
 WORKDIR /src
 COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -o /out/ \

@@ -43,7 +43,7 @@ func dottedName(tree *python.Tree, n *python.Node) string {
 func queryMatcher(text string) (matcher, error) {
 	query, problem := sitter.NewQuery(python.Language, text)
 	if problem != nil {
-		return matcher{}, fmt.Errorf("query: %w", problem)
+		return matcher{}, fmt.Errorf("query: %w", *problem)
 	}
 	names := query.CaptureNames()
 	if !slices.Contains(names, wholeMatch) {
