@@ -99,7 +99,7 @@ func (g *globals) withRunner(cmd *cobra.Command, use func(*runner.Runner) error)
 	var pool remote.Pool
 	defer pool.Close()
 	return use(&runner.Runner{
-		Env:       daemon.Env{Bus: b, Pool: &pool, Log: g.logger(), AllowCommands: true},
+		Bus: b, Pool: &pool, Log: g.logger(), AllowCommands: true,
 		Collector: g.collector, Workload: g.workload, Services: runner.AllServices, Progress: cmd.ErrOrStderr(),
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"cimut/pkg/campaign"
 	"cimut/pkg/event"
 	"cimut/pkg/evidence"
-	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 )
 
@@ -27,7 +26,7 @@ func storeOneResult(t *testing.T, dataDir, name string, result evidence.Result) 
 	b, closeBus, err := (&globals{dataDirFlag: dataDir}).openBus(t.Context())
 	check(err)
 	defer closeBus()
-	p := &plan.Plan{Run: "run-" + name, Campaign: campaign.Campaign{Name: name}, Faults: []plan.Fault{{Fault: fault.Fault{ID: "f1"}}}}
+	p := &plan.Plan{Run: "run-" + name, Campaign: campaign.Campaign{Name: name}, Faults: []plan.Fault{{ID: "f1"}}}
 	_, err = b.Submit(t.Context(), p, p.Provenance.Created)
 	check(err)
 	key := evidence.Key{Run: p.Run, Experiment: "e1", Attempt: 1}
@@ -47,7 +46,7 @@ func storeOneResult(t *testing.T, dataDir, name string, result evidence.Result) 
 		e.Key = key
 		check(b.Publish(t.Context(), &attempt, e))
 	}
-	check(b.PutDetail(t.Context(), key, evidence.Detail{Series: []evidence.Series{{Service: evidence.Service{Name: "api"}}}}))
+	check(b.PutDetail(t.Context(), key, evidence.Detail{Series: []evidence.Series{{Name: "api"}}}))
 	return key
 }
 

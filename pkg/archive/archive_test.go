@@ -15,7 +15,7 @@ import (
 )
 
 var detail = evidence.Detail{Series: []evidence.Series{{
-	Service: evidence.Service{Host: "h", Name: "api"},
+	Host: "h", Name: "api",
 	Seconds: []float64{1}, Status: []evidence.Status{evidence.Active}, CPU: []*float64{nil}, Memory: []*int64{new(int64(5))},
 }}}
 

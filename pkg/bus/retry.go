@@ -46,8 +46,7 @@ func (b *Bus) retryWithin(ctx context.Context, timeout time.Duration, request fu
 }
 
 func transient(err error) bool {
-	var refusal *jetstream.APIError
-	if errors.As(err, &refusal) {
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		const clusterNotAvailable, streamOffline, noPeers, clusterIncomplete = 10008, 10118, 10005, 10004
 		switch refusal.ErrorCode {
 		case clusterNotAvailable, streamOffline, noPeers, clusterIncomplete:

@@ -14,7 +14,7 @@ import (
 func TestFaultFilesAsPeopleSaveThem(t *testing.T) {
 	want := []fault.Fault{{
 		ID: "01", Labels: map[string]string{"bug_class": "café"},
-		Edit: fault.Edit{File: "a/b.py", Line: 12, Original: "  f(a, \"b\");\n  g()"},
+		File: "a/b.py", Line: 12, Original: "  f(a, \"b\");\n  g()",
 	}}
 	const cell = "\"  f(a, \"\"b\"\");\n  g()\""
 	plain := "id,file,line,original,mutated,bug_class\n01,a/b.py,12," + cell + ",,café\n"

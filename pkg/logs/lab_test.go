@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
@@ -19,7 +18,7 @@ func TestLabJournalIsReadFromTheMark(t *testing.T) {
 	client := remote.New(lab.Login(t))
 	defer client.Close()
 	unit := "cimut-test-" + rand.Text()
-	host := &target.Host{Remote: client, Services: []plan.Service{{Service: evidence.Service{Name: unit}}}}
+	host := &target.Host{Remote: client, Services: []plan.Service{{Name: unit}}}
 	// The unit fails, so systemd has warnings of its own about it. The sleep lets journald see whose process it is.
 	run := func(code string) string {
 		return `systemd-run -q --wait --collect --unit "$1" sh -c '"$@"; sleep 0.3; exit 1' sh python3 -c '` + code + `'; journalctl --sync`

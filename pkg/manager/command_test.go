@@ -46,7 +46,7 @@ func newBench(t *testing.T, name string) *bench {
 	b := &bench{T: t, dir: t.TempDir()}
 	server, err := loopback.Start(t.TempDir())
 	b.check(err)
-	b.host = &target.Host{Remote: remote.New(server.Config()), Services: []plan.Service{{Service: evidence.Service{Name: name}}}}
+	b.host = &target.Host{Remote: remote.New(server.Config()), Services: []plan.Service{{Name: name}}}
 	b.settings = campaign.Services{Manager: campaign.ManagerCommand, Modules: map[string][]string{"m": {name}}, Commands: campaign.ServiceCommands{
 		Restart: b.inDir(masterOnly), PID: b.inDir("cat {service}.pid"),
 	}}

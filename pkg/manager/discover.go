@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"cimut/pkg/campaign"
-	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
 )
@@ -68,7 +67,7 @@ func assignModules(settings campaign.Services, host string, units []unit) ([]pla
 				return nil, fmt.Errorf("services.modules: %s is in both %s and %s", u.names[0], owner, module)
 			}
 			owners[u.names[0]] = module
-			services = append(services, plan.Service{Service: evidence.Service{Host: host, Name: u.names[index], Module: module}})
+			services = append(services, plan.Service{Host: host, Name: u.names[index], Module: module})
 		}
 	}
 	slices.SortFunc(services, func(a, b plan.Service) int { return strings.Compare(a.Module+" "+a.Name, b.Module+" "+b.Name) })

@@ -62,7 +62,7 @@ func TestModulesGetEachUnitOnce(t *testing.T) {
 	units := systemd{}.parse(ssh + ssh + "Id=gone.service\nLoadState=not-found\n")
 	settings := campaign.Services{Modules: map[string][]string{"login": {"sshd.service", "gone"}}}
 	found, err := assignModules(settings, "node", units)
-	if diff := cmp.Diff([]plan.Service{{Service: evidence.Service{Host: "node", Name: "sshd", Module: "login"}}}, found); diff != "" || err != nil {
+	if diff := cmp.Diff([]plan.Service{{Host: "node", Name: "sshd", Module: "login"}}, found); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 	settings.Modules["other"] = []string{"ss*"}
@@ -86,7 +86,7 @@ func TestProgramNames(t *testing.T) {
 }
 
 func TestSudoersGrantsNamedRestartsOnly(t *testing.T) {
-	got := Sudoers(campaign.Services{}, "stack", []plan.Service{{Service: evidence.Service{Name: "web@a:b"}}})
+	got := Sudoers(campaign.Services{}, "stack", []plan.Service{{Name: "web@a:b"}})
 	want := `stack ALL=(root) NOPASSWD: /usr/bin/systemctl restart web@a\:b.service, /usr/bin/systemctl reset-failed web@a\:b.service` + "\n"
 	if got != want {
 		t.Errorf("got %s", got)

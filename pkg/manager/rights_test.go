@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"cimut/pkg/campaign"
-	"cimut/pkg/evidence"
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
 	"cimut/pkg/target"
@@ -19,7 +18,7 @@ func TestRightsThatNeedAPasswordAreRefused(t *testing.T) {
 	host := &target.Host{Remote: remote.New(server.Config())}
 	defer host.Remote.Close()
 	var settings campaign.Services
-	services := []plan.Service{{Service: evidence.Service{Name: "web@a:b"}}}
+	services := []plan.Service{{Name: "web@a:b"}}
 	const asks, free = "stack ALL=(ALL) ALL\n", "stack ALL=(root) NOPASSWD: "
 	printed := Sudoers(settings, "stack", services) + RebootSudoers(settings, "stack")
 	for rules, want := range map[string][2]bool{

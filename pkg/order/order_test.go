@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"cimut/pkg/campaign"
-	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 )
 
@@ -16,7 +15,7 @@ func TestNovelOrderCoversEveryFunctionAndOperatorFirst(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := &plan.Plan{}
 		for i := range 100 {
-			p.Faults = append(p.Faults, plan.Fault{Fault: fault.Fault{Function: fmt.Sprint("function", i/10), Operator: fmt.Sprint("operator", i%5)}})
+			p.Faults = append(p.Faults, plan.Fault{Function: fmt.Sprint("function", i/10), Operator: fmt.Sprint("operator", i%5)})
 		}
 		p.Campaign.Order, p.Campaign.Seed = campaign.OrderNovel, rapid.Uint64().Draw(t, "seed")
 		order := Faults(p, nil)

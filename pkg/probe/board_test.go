@@ -40,10 +40,10 @@ func newBench(t *testing.T) *bench {
 	dir := t.TempDir()
 	server, err := loopback.Start(t.TempDir())
 	check(t, err)
-	host := &target.Host{Host: campaign.Host{Name: "node", StateDir: filepath.Join(dir, "it's state")}, Remote: remote.New(server.Config())}
+	host := &target.Host{Name: "node", StateDir: filepath.Join(dir, "it's state"), Remote: remote.New(server.Config())}
 	t.Cleanup(func() { host.Remote.Close(); server.Close() })
 	for _, name := range []string{"api", "worker"} {
-		host.Services = append(host.Services, plan.Service{Service: evidence.Service{Host: "node", Name: name}})
+		host.Services = append(host.Services, plan.Service{Host: "node", Name: name})
 	}
 	p := &plan.Plan{Slots: 5000, Sources: map[string]plan.Source{}}
 	p.Campaign.Services = campaign.Services{Manager: "command", Commands: campaign.ServiceCommands{PID: "cat " + dir + "/{service}.pid"}}

@@ -56,11 +56,10 @@ func resolve(ctx context.Context, config Config) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &endpoint{alias: given.host, config: config, settings: found, address: address{
+	return &endpoint{alias: given.host, config: config, settings: found,
 		user: cmp.Or(given.user, found.get("user"), localUser()),
 		host: strings.NewReplacer("%%", "%", "%h", given.host).Replace(cmp.Or(found.get("hostname"), "%h")),
-		port: cmp.Or(given.port, found.get("port"), "22"),
-	}}, nil
+		port: cmp.Or(given.port, found.get("port"), "22")}, nil
 }
 
 func (e *endpoint) hostPort() string { return net.JoinHostPort(e.host, e.port) }

@@ -9,7 +9,6 @@ import (
 	"cimut/pkg/archive"
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
-	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 	"cimut/pkg/report"
 )
@@ -27,10 +26,8 @@ func newRun(faults, repeats int) *run {
 	p := &plan.Plan{Run: "r1", Campaign: campaign.Campaign{Name: "shop", Repeats: repeats}}
 	for i := range faults {
 		p.Faults = append(p.Faults, plan.Fault{
-			Fault: fault.Fault{
-				ID: fmt.Sprint("f", i), Edit: fault.Edit{File: fmt.Sprintf("shop/m%d.py", i/10), Line: i + 1},
-				Function: fmt.Sprint("fn", i/2), Operator: "drop-call", Labels: map[string]string{"class": fmt.Sprint("c", i%2)},
-			},
+			ID: fmt.Sprint("f", i), File: fmt.Sprintf("shop/m%d.py", i/10), Line: i + 1,
+			Function: fmt.Sprint("fn", i/2), Operator: "drop-call", Labels: map[string]string{"class": fmt.Sprint("c", i%2)},
 			Module: "shop", Probe: &plan.Probe{Slot: i, Local: true}, Diff: "-a\n+b\n",
 		})
 	}
@@ -44,7 +41,7 @@ func (r *run) add(kind evidence.Kind, edits ...edit) *evidence.Record {
 		Started:    start, Finished: start.Add(10 * time.Second),
 		Injection:   &evidence.Injection{At: start},
 		Shares:      []evidence.Share{{Of: 1, Clients: 1, Steps: []evidence.Step{{Name: "buy", Began: start, Seconds: 0.3, Result: evidence.OK}}}},
-		Observation: &evidence.Observation{At: start.Add(time.Second), States: []evidence.State{{Service: evidence.Service{Host: "h", Name: "api", Module: "shop"}, Status: evidence.Active}}},
+		Observation: &evidence.Observation{At: start.Add(time.Second), States: []evidence.State{{Host: "h", Name: "api", Module: "shop", Status: evidence.Active}}},
 		Reversion:   &evidence.Reversion{At: start.Add(2 * time.Second), Restart: evidence.Scope{Level: evidence.LevelNone}},
 		Check:       &evidence.Check{Ended: start.Add(5 * time.Second), Healthy: true},
 	}
@@ -97,7 +94,7 @@ func unreachable(r *evidence.Record) {
 
 func spreads(r *evidence.Record) {
 	r.Observation.Logs = []evidence.LogGroup{{
-		Service: evidence.Service{Host: "h", Name: "db", Module: "store"}, Level: "error", Signature: "KeyError",
+		Host: "h", Name: "db", Module: "store", Level: "error", Signature: "KeyError",
 		Example: "Traceback (most recent call last):\n" + strings.Repeat("  File \"/srv/shop/store.py\", line 12, in get\n", 40) + "KeyError: 3",
 	}}
 }

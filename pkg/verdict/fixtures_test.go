@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"cimut/pkg/evidence"
-	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 )
 
@@ -23,7 +22,7 @@ type edit = func(*evidence.Record, *plan.Fault)
 
 func experiment(edits ...edit) (*evidence.Record, *plan.Fault) {
 	f := &plan.Fault{
-		Fault:  fault.Fault{ID: "f", Edit: fault.Edit{File: "nova/compute/api.py", Line: 84}},
+		ID: "f", File: "nova/compute/api.py", Line: 84,
 		Module: "nova", Probe: &plan.Probe{Slot: 7, Local: true},
 	}
 	states := []evidence.State{{Service: api, Status: evidence.Active, Invocation: "a"}, {Service: neutron, Status: evidence.Active, Invocation: "b"}}

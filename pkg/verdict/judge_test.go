@@ -40,7 +40,7 @@ func TestVerdictsAndFlags(t *testing.T) {
 		{"more restarts", edits{func(r R, _ F) { r.Observation.States[0].Restarts = 1 }}, "explicit-error", "by itself"},
 		{"slow start", edits{func(r R, _ F) { r.Restart.Services[0].Status = evidence.Starting }}, "no-effect", ""},
 		{"our own restart", edits{func(r R, _ F) {
-			r.Closing.Changes = []evidence.Change{{State: evidence.State{Service: api, Status: evidence.Inactive}, At: at(5.1)}}
+			r.Closing.Changes = []evidence.Change{{Service: api, Status: evidence.Inactive, At: at(5.1)}}
 		}}, "no-effect", ""},
 		{"active but answering 500", edits{answers500, stepEnds(0, evidence.APIError)}, "functional-impact api-error", "HTTP 500"},
 		{"hang", edits{stepEnds(0, evidence.Hang), stepEnds(1, evidence.Skipped)}, "functional-impact hang", "create hung"},

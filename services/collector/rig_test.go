@@ -72,10 +72,10 @@ func newRig(t *testing.T, options Options) *rig {
 			Logs:     campaign.Logs{Files: []string{dir + "/{service}.log"}},
 		},
 		Sources:  map[string]plan.Source{source: {Hosts: map[string][]string{"one": {"node"}}}},
-		Services: map[string][]plan.Service{"one": {{Service: evidence.Service{Host: "node", Name: "api", Module: "shop"}}}},
+		Services: map[string][]plan.Service{"one": {{Host: "node", Name: "api", Module: "shop"}}},
 	}
 	for slot := range 3 {
-		r.plan.Faults = append(r.plan.Faults, plan.Fault{Fault: fault.Fault{ID: fmt.Sprint(slot)}, Changes: plan.Changes{source: nil}, Probe: &plan.Probe{Slot: slot}})
+		r.plan.Faults = append(r.plan.Faults, plan.Fault{ID: fmt.Sprint(slot), Changes: plan.Changes{source: nil}, Probe: &plan.Probe{Slot: slot}})
 	}
 	r.host = target.Hosts(pool, r.plan, "one")[0]
 	board := probe.On(r.host, r.plan)

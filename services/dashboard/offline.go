@@ -21,8 +21,8 @@ const maxTimelines = 300
 // WriteHTML writes the dashboard's views of one run as a single file that needs no server.
 func (r *Results) WriteHTML(ctx context.Context, w io.Writer) error {
 	run := bus.Status{
-		Run:      bus.Run{ID: r.Run, Name: r.Campaign, Created: r.Provenance.Created},
-		Progress: bus.Progress{Done: r.Summary.Experiments, Total: r.Summary.Planned},
+		Run:  bus.Run{ID: r.Run, Name: r.Campaign, Created: r.Provenance.Created},
+		Done: r.Summary.Experiments, Total: r.Summary.Planned,
 	}
 	documents := map[string]func() (any, error){
 		"runs":     func() (any, error) { return []bus.Status{run}, nil },

@@ -60,11 +60,11 @@ func TestServicesShowSumsPerModuleMeansPerProcessAndTheLastRestart(t *testing.T)
 			Run: "r1", Target: "lab", Host: "node", At: epoch.Add(time.Duration(second) * time.Second),
 			Services: []evidence.ServiceSample{
 				{
-					State: evidence.State{Service: service(0), Status: evidence.Active}, Load: load(40 + 40*second),
+					Service: service(0), Status: evidence.Active, Load: load(40 + 40*second),
 					Processes: []evidence.ProcessSample{{Load: load(10)}, {Load: load(30 + 40*second)}},
 				},
-				{State: evidence.State{Service: service(1), Status: evidence.Active}, Load: load(6), Processes: []evidence.ProcessSample{{Load: load(6)}}},
-				{State: evidence.State{Service: service(2), Status: evidence.Crashed}},
+				{Service: service(1), Status: evidence.Active, Load: load(6), Processes: []evidence.ProcessSample{{Load: load(6)}}},
+				{Service: service(2), Status: evidence.Crashed},
 			},
 		}))
 	}

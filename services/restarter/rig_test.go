@@ -7,7 +7,6 @@ import (
 
 	"cimut/pkg/bus"
 	"cimut/pkg/campaign"
-	"cimut/pkg/daemon"
 	"cimut/pkg/evidence"
 	"cimut/pkg/manager"
 	"cimut/pkg/plan"
@@ -28,7 +27,7 @@ func newRig(t *testing.T, place campaign.Target, settings campaign.Services) *ri
 	t.Helper()
 	place.Name, place.Hosts[0].Name = "one", "node"
 	r := &rig{
-		T: t, service: &service{Env: daemon.Env{Pool: &remote.Pool{}, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}},
+		T: t, service: &service{Pool: &remote.Pool{}, Log: slog.New(slog.NewTextHandler(t.Output(), nil))},
 		plan: &plan.Plan{Run: "run", Campaign: campaign.Campaign{Name: "test", Targets: []campaign.Target{place}, Services: settings}},
 	}
 	t.Cleanup(func() { _ = r.service.Pool.Close() })

@@ -29,7 +29,7 @@ func newRig(t testing.TB, settings campaign.Workload, target campaign.Target) *r
 	p := &plan.Plan{Run: "r" + strings.ToLower(rand.Text()[:8]), Campaign: campaign.Campaign{
 		Name: "test", Dir: t.TempDir(), Targets: []campaign.Target{target}, Workload: settings,
 	}}
-	experiment := evidence.Experiment{Key: evidence.Key{Run: p.Run, Experiment: "e1", Attempt: 1}, Kind: evidence.Fault, Target: target.Name}
+	experiment := evidence.Experiment{Run: p.Run, Experiment: "e1", Attempt: 1, Kind: evidence.Fault, Target: target.Name}
 	return &rig{worker: newWorker(env, Options{}), t: t, plan: p, record: evidence.Record{Experiment: experiment}}
 }
 

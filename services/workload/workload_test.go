@@ -176,7 +176,7 @@ func TestDeadlinesAreShortenedOnlyOnceAServiceHasFailed(t *testing.T) {
 	for status, want := range map[evidence.Status]float64{evidence.Active: 30, evidence.Starting: 30, evidence.Crashed: 10} {
 		record := &evidence.Record{
 			Experiment: evidence.Experiment{StepSeconds: map[string]float64{"boot": 30}},
-			Restart:    &evidence.Restart{Services: []evidence.Readiness{{State: evidence.State{Status: status}}}},
+			Restart:    &evidence.Restart{Services: []evidence.Readiness{{Status: status}}},
 		}
 		if got := hurried(record).StepSeconds["boot"]; got != want || record.Experiment.StepSeconds["boot"] != 30 {
 			t.Errorf("with a service %s: %v s, want %v", status, got, want)

@@ -43,7 +43,7 @@ func TestFaultsInTwoFilesInACopyInTheBackgroundAndOutOfReach(t *testing.T) {
 	settings := demo.Settings(s.shop, s.targets...)
 	settings["faults"] = append(s.faults("unreached"), copied,
 		fault.Fault{ID: "pair", Edits: []fault.Edit{both[0].Edit, both[1].Edit}},
-		fault.Fault{ID: "background", Edit: fault.Edit{File: "api.py", Line: 45, Original: `log.info("tidied")`, Mutated: "pass"}})
+		fault.Fault{ID: "background", File: "api.py", Line: 45, Original: `log.info("tidied")`, Mutated: "pass"})
 	file := filepath.Join(t.TempDir(), "campaign.yaml")
 	check(t, demo.Write(file, brief+"name: test\nseed: 7\nsurvey: {idle: 4s}"+ordering, settings))
 	s.cimut("run", file, "--run-unreached").exits(0)

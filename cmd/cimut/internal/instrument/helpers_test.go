@@ -36,7 +36,7 @@ func localHost(t *testing.T) *target.Host {
 func planOf(operator string, edits ...[]fault.Splice) *plan.Plan {
 	p := &plan.Plan{Sources: map[string]plan.Source{subjectPath: {}}}
 	for i, splices := range edits {
-		p.Faults = append(p.Faults, plan.Fault{Fault: fault.Fault{ID: fmt.Sprint(i), Operator: operator}, Changes: plan.Changes{subjectPath: splices}})
+		p.Faults = append(p.Faults, plan.Fault{ID: fmt.Sprint(i), Operator: operator, Changes: plan.Changes{subjectPath: splices}})
 	}
 	return p
 }

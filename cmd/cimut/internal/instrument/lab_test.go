@@ -33,7 +33,7 @@ type labPlan struct {
 func newLabPlan(t *testing.T) *labPlan {
 	client := remote.New(lab.Login(t))
 	t.Cleanup(func() { client.Close() })
-	return &labPlan{Plan: plan.Plan{Sources: map[string]plan.Source{}}, t: t, host: &target.Host{Remote: client}, sources: map[string][]byte{}}
+	return &labPlan{Sources: map[string]plan.Source{}, t: t, host: &target.Host{Remote: client}, sources: map[string][]byte{}}
 }
 
 func (l *labPlan) check(err error) {
@@ -59,7 +59,7 @@ func (l *labPlan) add(f fault.Fault) {
 func (l *labPlan) addMutants(file string) {
 	path, source := l.read(file)
 	for _, m := range mutants(source) {
-		l.Faults = append(l.Faults, plan.Fault{Fault: fault.Fault{Operator: "generated"}, Changes: plan.Changes{path: m.edit}})
+		l.Faults = append(l.Faults, plan.Fault{Operator: "generated", Changes: plan.Changes{path: m.edit}})
 	}
 }
 
@@ -92,7 +92,7 @@ func TestLabPaperFaultsAreClassified(t *testing.T) {
 func TestLabGuardsWorkUnderUWSGIAndEventlet(t *testing.T) {
 	const api, scheduler, versions, schedulerManager = "devstack@n-api", "devstack@n-sch", "nova/api/openstack/compute/versions.py", "nova/scheduler/manager.py"
 	l, ctx := newLabPlan(t), t.Context()
-	l.add(fault.Fault{Edit: fault.Edit{File: versions, Line: 1, Original: "return builder.build_versions(VERSIONS)", Mutated: "raise OSError"}})
+	l.add(fault.Fault{File: versions, Line: 1, Original: "return builder.build_versions(VERSIONS)", Mutated: "raise OSError"})
 	l.addMutants(versions)
 	l.addMutants(schedulerManager)
 	l.check(Prepare(ctx, &l.Plan, l.sources, l.host))

@@ -168,7 +168,7 @@ func (p *preparation) faultProblem(f fault.Fault, format string, args ...any) {
 func (p *preparation) report(place campaign.Place, path, cause string) {
 	p.findings.Lock()
 	defer p.findings.Unlock()
-	p.problems = append(p.problems, campaign.PlacedProblem{Place: place, Problem: campaign.Problem{Path: path, Cause: secret.Mask(cause)}})
+	p.problems = append(p.problems, campaign.PlacedProblem{Place: place, Path: path, Cause: secret.Mask(cause)})
 }
 
 func (p *preparation) note(format string, args ...any) {

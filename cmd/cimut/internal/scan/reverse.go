@@ -37,7 +37,7 @@ func Reverse(patchFile string, paths []string, lookup Lookup) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", patchFile, err)
 	}
-	result := &Result{ScanSummary: campaign.ScanSummary{Population: 1}}
+	result := &Result{Population: 1}
 	var edits []fault.Edit
 	for _, file := range files {
 		if why := whyLeftOut(file, paths); why != "" {

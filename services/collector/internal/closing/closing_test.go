@@ -24,7 +24,7 @@ func steady(count int) []evidence.Sample {
 	samples := make([]evidence.Sample, count)
 	for i := range samples {
 		samples[i] = evidence.Sample{At: at(float64(i - 1)), Services: []evidence.ServiceSample{{
-			State: state(evidence.Active, "a"), Load: evidence.Load{CPU: new(50.0), Memory: new(int64(100 + i))},
+			State: state(evidence.Active, "a"), CPU: new(50.0), Memory: new(int64(100 + i)),
 		}}}
 	}
 	return samples

@@ -13,7 +13,6 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
-	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 	"cimut/pkg/testkit/influxd"
 	"cimut/pkg/verdict"
@@ -62,7 +61,7 @@ func writeCampaign(t *testing.T, server *influxd.Server) {
 		Services: []evidence.ServiceSample{{State: up, Load: load, Processes: []evidence.ProcessSample{{PID: 5, Load: load}}}}})
 
 	ready := []evidence.Readiness{{State: up, Restarted: true, Ready: true, Seconds: 1}}
-	p := &plan.Plan{Campaign: campaign.Campaign{Name: "shop"}, Faults: []plan.Fault{{Fault: fault.Fault{ID: "f"}, Module: "shop", Probe: &plan.Probe{}}}}
+	p := &plan.Plan{Campaign: campaign.Campaign{Name: "shop"}, Faults: []plan.Fault{{ID: "f", Module: "shop", Probe: &plan.Probe{}}}}
 	points = append(points, influx.RecordPoints(p, &evidence.Record{
 		Experiment: evidence.Experiment{Kind: evidence.Fault, Target: "one", Fault: "f", Mode: evidence.ModeEdit},
 		Started:    at(0), Finished: at(9),

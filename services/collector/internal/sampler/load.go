@@ -40,7 +40,7 @@ func (u units) service(state evidence.State, before, now *reading) evidence.Serv
 	service.Memory = new(int64(0))
 	for _, pid := range now.members[state.Name] {
 		p := now.processes[pid]
-		sample := evidence.ProcessSample{PID: pid, Parent: p.Parent, Load: evidence.Load{Memory: new(p.Pages * u.pageBytes)}}
+		sample := evidence.ProcessSample{PID: pid, Parent: p.Parent, Memory: new(p.Pages * u.pageBytes)}
 		if earlier, ok := before.find(p); ok {
 			sample.CPU = u.percent(p.Own-earlier.Own, before, now)
 		}

@@ -29,7 +29,7 @@ func TestServiceCPU(t *testing.T) {
 	} {
 		owners := table{owners: map[int]string{}}
 		read := func(uptime string, lines []string) *reading {
-			r := &reading{snapshot: parseSnapshot(append(lines, uptime)), states: []evidence.State{{Service: evidence.Service{Name: "api"}, PID: 5}}}
+			r := &reading{snapshot: parseSnapshot(append(lines, uptime)), states: []evidence.State{{Name: "api", PID: 5}}}
 			r.members = owners.assign(r.states, r.processes, lines)
 			return r
 		}

@@ -38,7 +38,7 @@ func openWatch(ctx context.Context, client *remote.Client, ask States) (*watch, 
 		sh.close()
 		return nil, err
 	}
-	return &watch{shell: sh, ask: ask, units: units{ticksPerSecond: number(answer[0]), pageBytes: number(answer[1])}}, nil
+	return &watch{shell: sh, ask: ask, ticksPerSecond: number(answer[0]), pageBytes: number(answer[1])}, nil
 }
 
 func (w *watch) close() {

@@ -115,7 +115,7 @@ func Intervals(frame Frame, of string, all []Interval) Chart {
 	s, rows := rowSheet(frame, all)
 	var names []string
 	var styles []Style
-	whiskers := &plotter.XErrorBars{LineStyle: draw.LineStyle{Color: ink{tone: "ink"}, Width: 1.25}, CapWidth: 8}
+	whiskers := &plotter.XErrorBars{Color: ink{tone: "ink"}, Width: 1.25, CapWidth: 8}
 	for i, row := range rows {
 		if names = append(names, row.Name); i > 0 && rows[i-1].Name == row.Name {
 			names[i] = ""

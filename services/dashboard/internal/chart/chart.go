@@ -73,7 +73,7 @@ func (s *sheet) finish(table [][]string) Chart {
 		s.frame.width(), canvas.height, escape(s.frame.Title))
 	top := canvas.height
 	for _, b := range s.blocks {
-		b.draw(draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: vg.Point{Y: top - b.height}, Max: vg.Point{X: s.frame.width() - 2, Y: top}}})
+		b.draw(draw.Canvas{Canvas: canvas, Min: vg.Point{Y: top - b.height}, Max: vg.Point{X: s.frame.width() - 2, Y: top}})
 		top -= b.height
 	}
 	var csv strings.Builder

@@ -150,7 +150,7 @@ func Replay(r *evidence.Record, detail evidence.Detail) (samples []evidence.Samp
 			samples = append(samples, evidence.Sample{
 				Host: s.Host, At: r.Started.Add(evidence.Duration(seconds)),
 				Services: []evidence.ServiceSample{{
-					State: evidence.State{Service: s.Service, Status: s.Status[i]}, Load: evidence.Load{CPU: s.CPU[i], Memory: s.Memory[i]},
+					Service: s.Service, Status: s.Status[i], CPU: s.CPU[i], Memory: s.Memory[i],
 				}},
 			})
 		}

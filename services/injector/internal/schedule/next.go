@@ -92,7 +92,7 @@ func (s *Schedule) FaultFree(target string, kind evidence.Kind) *evidence.Experi
 
 func (s *Schedule) experiment(target, id string, kind evidence.Kind) *evidence.Experiment {
 	e := &evidence.Experiment{
-		Key:  evidence.Key{Run: s.plan.Run, Experiment: id, Attempt: s.tally(id).started + 1},
+		Run: s.plan.Run, Experiment: id, Attempt: s.tally(id).started + 1,
 		Kind: kind, Target: target, Restart: None, GivenUp: s.histories[target].givenUp,
 	}
 	// Until a run has followed a restart, the times seen are too short to derive a deadline from.

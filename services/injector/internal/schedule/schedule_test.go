@@ -9,14 +9,13 @@ import (
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
-	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 )
 
 func newPlan(faults, targets int) *plan.Plan {
 	p := &plan.Plan{Run: "run"}
 	for i := range faults {
-		p.Faults = append(p.Faults, plan.Fault{Fault: fault.Fault{ID: fmt.Sprint(i)}})
+		p.Faults = append(p.Faults, plan.Fault{ID: fmt.Sprint(i)})
 	}
 	for i := range targets {
 		p.Campaign.Targets = append(p.Campaign.Targets, campaign.Target{Name: fmt.Sprint("target", i)})
@@ -142,7 +141,7 @@ func TestWhatARecoveryGaveUpOnGoesWithItsTargetsLaterExperiments(t *testing.T) {
 func TestOnlyTheContainersThatHaveAFileRestart(t *testing.T) {
 	p := newPlan(1, 1)
 	p.Campaign.Services.Manager = campaign.ManagerDocker
-	p.Services = map[string][]plan.Service{"target0": {{Service: evidence.Service{Name: "nova_api"}}, {Service: evidence.Service{Name: "keystone"}}}}
+	p.Services = map[string][]plan.Service{"target0": {{Name: "nova_api"}, {Name: "keystone"}}}
 	p.Sources = map[string]plan.Source{"/api.py": {Copies: map[string][]plan.Copy{"target0": {{Container: "nova_api"}}}}}
 	for policy, want := range map[campaign.RestartPolicy]int{campaign.RestartAuto: 1, campaign.RestartAll: 2} {
 		p.Campaign.Restart = policy

@@ -22,9 +22,9 @@ func (allGood) Read(_ context.Context, subjects []signs.Subject) []signs.Finding
 // These are systemd's accounts of a unit with Restart=always, which the sample service has no manager to give.
 func TestARelapseEndsTheWaitUnlessTheServiceMayStillRecover(t *testing.T) {
 	run := func(restarts int) manager.Activity {
-		return manager.Activity{State: evidence.State{Status: evidence.Active, Invocation: string(rune('a' + restarts)), Restarts: restarts}}
+		return manager.Activity{Status: evidence.Active, Invocation: string(rune('a' + restarts)), Restarts: restarts}
 	}
-	between := manager.Activity{State: evidence.State{Status: evidence.Starting, Detail: "auto-restart after exit-code 1"}}
+	between := manager.Activity{Status: evidence.Starting, Detail: "auto-restart after exit-code 1"}
 	for name, test := range map[string]struct {
 		looks          []manager.Activity
 		patient, ready bool
@@ -72,7 +72,7 @@ func TestAWaitWithAnEndOfItsOwnIsNoStall(t *testing.T) {
 			watch := New(Config{
 				Hosts: []*target.Host{{Services: []plan.Service{{}}}}, Signs: lateSign{time.Now().Add(30 * time.Second), bounded}, Began: time.Now(),
 				Inspect: func(context.Context) ([]manager.Snapshot, error) {
-					return []manager.Snapshot{{Services: []manager.Activity{{State: evidence.State{Status: evidence.Active}}}}}, nil
+					return []manager.Snapshot{{Services: []manager.Activity{{Status: evidence.Active}}}}, nil
 				},
 			})
 			watch.Restarted([]evidence.Service{{}})

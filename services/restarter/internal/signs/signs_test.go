@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"cimut/pkg/cloud"
-	"cimut/pkg/evidence"
 	"cimut/pkg/manager"
 	"cimut/pkg/plan"
 )
@@ -99,7 +98,7 @@ func TestEndpointsAreFoundByPortOrName(t *testing.T) {
 	for name, want := range map[string][]string{
 		"devstack@n-api": {"http://cloud.test/compute/"}, "devstack@n-api-meta": nil, "volumes": {"http://cloud.test:8776/"},
 	} {
-		service := plan.Service{Service: evidence.Service{Name: name}}
+		service := plan.Service{Name: name}
 		if name == "volumes" {
 			service.Ports = []string{"127.0.0.1:8776"}
 		}
