@@ -95,6 +95,16 @@ func TestReplacedWorkerCountsOnlyInItsOwnWindow(t *testing.T) {
 	}
 }
 
+func TestCommandsSeenBeforeTheirExecAreNoWorkers(t *testing.T) {
+	samples := steady(9)
+	for _, i := range []int{2, 4, 5} {
+		samples[i].Services[0].Processes = []evidence.ProcessSample{{PID: 1}, {PID: 100 + i, Forked: samples[i].At}}
+	}
+	if closing, _ := closeAPI(workload(0.5, 8), samples); closing.Usage[0].WorkersReplaced != 0 {
+		t.Errorf("%d workers replaced", closing.Usage[0].WorkersReplaced)
+	}
+}
+
 func TestLongAbortedAttemptStaysSmallAndShowsItsOutage(t *testing.T) {
 	samples := steady(5000)
 	samples[1234].Services[0].Status = evidence.Crashed

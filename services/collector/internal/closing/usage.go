@@ -65,28 +65,38 @@ func peakBytes(points []point, from, to time.Time) *int64 {
 	return peak
 }
 
-// workersReplaced pairs the workers that ended with those forked inside the window by the same master.
-// A pool that only grows or only shrinks has replaced none.
-func workersReplaced(points []point, from, to time.Time) int {
-	var ended, forked int
+// workersReplaced counts the workers that the same master forked, inside the window, into the place of one that had ended.
+// A child that took nobody's place leaves none when it ends: it may be a command, seen between its fork and its exec.
+func workersReplaced(points []point, from, to time.Time) (replaced int) {
+	vacant, extra := 0, map[int]bool{}
 	for i := 1; i < len(points); i++ {
 		before, now := points[i-1], points[i]
 		if now.at.Before(from) || now.at.After(to) || now.PID != before.PID || now.Invocation != before.Invocation {
 			continue
 		}
-		earlier := map[int]bool{}
+		ended := map[int]bool{}
 		for _, process := range before.Processes {
 			if !process.Forked.IsZero() {
-				earlier[process.PID] = true
+				ended[process.PID] = true
 			}
 		}
+		var forked []int
 		for _, process := range now.Processes {
-			if !earlier[process.PID] && process.Forked.After(from) {
-				forked++
+			if !ended[process.PID] && process.Forked.After(from) {
+				forked = append(forked, process.PID)
 			}
-			delete(earlier, process.PID)
+			delete(ended, process.PID)
 		}
-		ended += len(earlier)
+		for pid := range ended {
+			if !extra[pid] {
+				vacant++
+			}
+		}
+		successors := min(vacant, len(forked))
+		replaced, vacant = replaced+successors, vacant-successors
+		for _, pid := range forked[successors:] {
+			extra[pid] = true
+		}
 	}
-	return min(ended, forked)
+	return replaced
 }
