@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -56,6 +57,26 @@ func TestAnyWorkerPassesOverWhatWasGivenUp(t *testing.T) {
 	r.record.Experiment.GivenUp = []evidence.Resource{{Kind: "network", ID: "stuck"}}
 	if check := r.sweepOnly(); !check.Healthy || len(check.Residue) > 0 {
 		t.Errorf("the fault was blamed: %+v", check)
+	}
+}
+
+func TestWhatIsStillListedHasNotBeenSwept(t *testing.T) {
+	var name atomic.Value
+	r := networkRig(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			body, _ := io.ReadAll(r.Body)
+			name.Store(gjson.GetBytes(body, "network.name").Str)
+		}
+		if r.Method == http.MethodPost || path.Base(r.URL.Path) == "ghost" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		fmt.Fprintf(w, `{"networks": [{"id": "ghost", "name": %q}]}`, name.Load())
+	}, "create-network")
+	if _, err := r.try(); err != nil {
+		t.Fatal(err)
+	}
+	if check := r.sweepOnly(); check.Healthy || !slices.Equal(check.Residue, []evidence.Resource{{Kind: "network", ID: "ghost"}}) {
+		t.Errorf("%+v", check)
 	}
 }
 

@@ -65,6 +65,9 @@ func (s *Session) Sweep(ctx context.Context, depth int, givenUp []evidence.Resou
 			errs = append(errs, check(func(ctx context.Context) error { return w.deleteOrphans(ctx, depth) }).patiently(ctx))
 		}
 	}
+	for _, k := range searched {
+		errs = append(errs, check(func(ctx context.Context) error { return w.confirm(ctx, k) }).patiently(ctx))
+	}
 	slices.SortFunc(w.residue, func(a, b evidence.Resource) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.ID, b.ID)) })
 	return w.residue, errors.Join(errs...)
 }
@@ -97,6 +100,22 @@ func (w *sweep) search(ctx context.Context, k kind) error {
 	w.found[k] = w.marked(k, listed)
 	if k == port {
 		w.attached = slices.DeleteFunc(listed, func(listed gjson.Result) bool { return listed.Get("device_id").Str == "" })
+	}
+	return nil
+}
+
+// confirm looks again for what seemed deleted. A fault can leave a server that Nova lists for good, and yet cannot find by its id.
+func (w *sweep) confirm(ctx context.Context, k kind) error {
+	if k == allocation || !slices.ContainsFunc(w.residue, func(r evidence.Resource) bool { return r.Kind == k.name && r.Swept }) {
+		return nil
+	}
+	if err := w.search(ctx, k); err != nil {
+		return err
+	}
+	for i, resource := range w.residue {
+		if resource.Kind == k.name && slices.Contains(w.found[k], resource.ID) {
+			w.residue[i].Swept = false
+		}
 	}
 	return nil
 }
