@@ -38,21 +38,30 @@ func TestNothingIsBuiltOnAForeignID(t *testing.T) {
 	wantText(t, share.Steps[2].Message, `is called "payroll"`)
 }
 
-func TestAnyWorkerPassesOverWhatWasGivenUp(t *testing.T) {
+// leaveNetwork runs a workload on a cloud that lists its network for good, and gives the refused requests a status.
+func leaveNetwork(t *testing.T, id string, status int, refused func(*http.Request) bool) *rig {
+	t.Helper()
 	var name atomic.Value
 	r := networkRig(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			body, _ := io.ReadAll(r.Body)
 			name.Store(gjson.GetBytes(body, "network.name").Str)
 		}
-		if r.Method != http.MethodGet {
-			w.WriteHeader(http.StatusConflict)
+		if refused(r) {
+			w.WriteHeader(status)
 		}
-		fmt.Fprintf(w, `{"networks": [{"id": "stuck", "name": %q}]}`, name.Load())
+		fmt.Fprintf(w, `{"networks": [{"id": %q, "name": %q}]}`, id, name.Load())
 	}, "create-network")
 	if _, err := r.try(); err != nil {
 		t.Fatal(err)
 	}
+	return r
+}
+
+func TestAnyWorkerPassesOverWhatWasGivenUp(t *testing.T) {
+	r := leaveNetwork(t, "stuck", http.StatusConflict, func(r *http.Request) bool {
+		return r.Method != http.MethodGet
+	})
 	r.worker = newWorker(r.env, Options{})
 	r.record.Experiment.GivenUp = []evidence.Resource{{Kind: "network", ID: "stuck"}}
 	if check := r.sweepOnly(); !check.Healthy || len(check.Residue) > 0 {
@@ -61,20 +70,9 @@ func TestAnyWorkerPassesOverWhatWasGivenUp(t *testing.T) {
 }
 
 func TestWhatIsStillListedHasNotBeenSwept(t *testing.T) {
-	var name atomic.Value
-	r := networkRig(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			body, _ := io.ReadAll(r.Body)
-			name.Store(gjson.GetBytes(body, "network.name").Str)
-		}
-		if r.Method == http.MethodPost || path.Base(r.URL.Path) == "ghost" {
-			w.WriteHeader(http.StatusNotFound)
-		}
-		fmt.Fprintf(w, `{"networks": [{"id": "ghost", "name": %q}]}`, name.Load())
-	}, "create-network")
-	if _, err := r.try(); err != nil {
-		t.Fatal(err)
-	}
+	r := leaveNetwork(t, "ghost", http.StatusNotFound, func(r *http.Request) bool {
+		return r.Method == http.MethodPost || path.Base(r.URL.Path) == "ghost"
+	})
 	if check := r.sweepOnly(); check.Healthy || !slices.Equal(check.Residue, []evidence.Resource{{Kind: "network", ID: "ghost"}}) {
 		t.Errorf("%+v", check)
 	}
