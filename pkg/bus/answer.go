@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -17,6 +18,9 @@ import (
 	"cimut/pkg/plan"
 	"cimut/pkg/remote"
 )
+
+// handBackDelay is the longest that an event waits before it is offered to another process.
+const handBackDelay = 150 * time.Millisecond
 
 // Job is an event that needs an answer.
 type Job struct {
@@ -99,7 +103,8 @@ func (b *Bus) deliver(ctx context.Context, message jetstream.Msg, e event.Event,
 	case err == nil, errors.Is(err, ErrStale), errors.Is(err, ErrNoRun):
 		_ = message.Ack()
 	case errors.Is(err, errOtherRun), ctx.Err() != nil:
-		_ = message.NakWithDelay(100 * time.Millisecond)
+		// With one fixed delay, two processes that each got the other's event would swap them in step for ever.
+		_ = message.NakWithDelay(time.Millisecond + rand.N(handBackDelay))
 	default:
 		b.log.Error("could not answer", "event", e.Kind, "attempt", e.Key.String(), "error", err)
 		_ = message.NakWithDelay(time.Second)

@@ -222,3 +222,31 @@ func TestARecordTooLargeForOneMessageStillFinishes(t *testing.T) {
 		t.Errorf("%d steps were kept, or the only hang was lost", len(kept))
 	}
 }
+
+func TestTwoProcessesThatEachGetTheOthersEventDoNotPassThemBackForEver(t *testing.T) {
+	b := bustest.Start(t)
+	runs := []string{"run1", "run2"}
+	var answered atomic.Int32
+	for i, run := range runs {
+		_, err := b.Submit(t.Context(), &plan.Plan{Run: run}, time.Time{})
+		check(t, err)
+		background(t, func(ctx context.Context) error {
+			return b.For(run).Answer(ctx, event.Injected, func(context.Context, bus.Job) ([]event.Event, error) {
+				answered.Add(1)
+				return []event.Event{{Kind: event.Restarted}}, nil
+			})
+		})
+		eventually(t, "it listens", func() bool {
+			consumer, err := b.JetStream().Consumer(t.Context(), bus.EventStream, "restarter-injected")
+			return err == nil && consumer.CachedInfo().NumWaiting == i+1
+		})
+	}
+	// Requests are served in turn, so each event first goes to the wrong process.
+	for _, run := range slices.Backward(runs) {
+		attempt, experiment := &event.Attempt{}, &evidence.Experiment{Run: run, Experiment: "f0-1", Attempt: 1}
+		check(t, b.Publish(t.Context(), attempt, event.Event{Kind: event.Started, Experiment: experiment}))
+		check(t, b.Publish(t.Context(), attempt, event.Event{Kind: event.Injected}))
+		time.Sleep(40 * time.Millisecond) // out of step, NATS does not hand them out again together
+	}
+	eventually(t, "both are answered", func() bool { return answered.Load() == 2 })
+}
