@@ -5,7 +5,6 @@ import (
 
 	"cimut/benchmark/internal/lab"
 	"cimut/pkg/campaign"
-	"cimut/pkg/evidence"
 	"cimut/pkg/order"
 )
 
@@ -20,13 +19,7 @@ func (b *bench) compareOrders(run *lab.Run) {
 
 // earlyModes returns the mean number of distinct failure modes among the first fifth of the faults that need an experiment.
 func earlyModes(run *lab.Run, by campaign.Order, firstSeed uint64) float64 {
-	var findings *evidence.Findings
-	for _, record := range run.Records {
-		if record.Observation != nil && record.Observation.Findings != nil {
-			findings = record.Observation.Findings
-		}
-	}
-	modes := map[string]string{}
+	findings, modes := run.Findings(), map[string]string{}
 	for _, entry := range run.Report.Experiments {
 		modes[entry.Fault] = entry.FailureMode
 	}

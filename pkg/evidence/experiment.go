@@ -57,6 +57,10 @@ type Experiment struct {
 	Restart Scope `json:"restart"`
 	// StepSeconds holds the deadline of each workload step by name, as derived from the fault-free runs.
 	StepSeconds map[string]float64 `json:"step_seconds,omitempty"`
+	// ProofSeconds holds the deadlines for the proof of health, which may follow a restart that the workload did not.
+	ProofSeconds map[string]float64 `json:"proof_seconds,omitempty"`
+	// HungRequests lists requests of earlier attempts that never ended. What is logged about them is not this attempt's doing.
+	HungRequests []string `json:"hung_requests,omitempty"`
 	// IdleSeconds is how long the collector waits after the workload for periodic tasks.
 	// For a fault it stops waiting once the fault's code has run.
 	IdleSeconds float64 `json:"idle_seconds,omitempty"`

@@ -76,6 +76,8 @@ type grouper struct {
 	mask    func(string) string
 	groups  map[groupKey]*evidence.LogGroup
 	byLevel map[string]int
+	// ignored holds texts. An entry whose first line has one is left out.
+	ignored []string
 }
 
 func newGrouper(mask func(string) string) *grouper {
@@ -83,6 +85,9 @@ func newGrouper(mask func(string) string) *grouper {
 }
 
 func (g *grouper) add(service evidence.Service, e entry) {
+	if slices.ContainsFunc(g.ignored, func(text string) bool { return strings.Contains(e.lines[0], text) }) {
+		return
+	}
 	key := groupKey{service.Name, e.level, signature(e, g.mask)}
 	group := g.groups[key]
 	if group == nil {

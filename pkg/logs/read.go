@@ -28,11 +28,18 @@ type Reading struct {
 	Gaps []string
 }
 
+// Earlier names what is logged after a mark and yet belongs to the time before it.
+type Earlier struct {
+	// Restarted names the services that cimut has restarted since. Their old processes never ran the fault,
+	// and uWSGI, for one, often crashes as it is stopped.
+	Restarted []string
+	// Requests holds the ids of requests that hung. A service that waited for one logs its timeout minutes later.
+	Requests []string
+}
+
 // Read returns the warnings, errors and tracebacks logged since a mark, in one round trip.
-// Of the services that cimut has restarted since, it leaves out what the journal has from their old processes:
-// those never ran the fault, and uWSGI, for one, often crashes as it is stopped.
 // Pass the groups of all hosts through Bound before storing them.
-func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Mark, restarted ...string) (Reading, error) {
+func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Mark, earlier Earlier) (Reading, error) {
 	logs := sources(p, host, mark)
 	if len(logs) == 0 {
 		return Reading{}, nil
@@ -57,13 +64,14 @@ func Read(ctx context.Context, p *plan.Plan, host *target.Host, mark evidence.Ma
 	}
 
 	stale := map[string]bool{mark.Cursors[journalCursor]: true}
-	for _, service := range restarted {
+	for _, service := range earlier.Restarted {
 		stale[mark.Cursors[invocationCursor+unitOf(service)]] = true
 	}
 	delete(stale, "")
 	var reading Reading
 	clock := newClock(texts[0], mark.Cursors[clockCursor], asked)
 	groups := newGrouper(masker.Mask)
+	groups.ignored = earlier.Requests
 	for i, log := range logs {
 		text, complaint := texts[i+1], complaints[i+1]
 		if len(text) == limit {

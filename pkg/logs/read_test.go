@@ -34,6 +34,7 @@ func TestFilesAreReadFromTheMark(t *testing.T) {
 		"not yet renewed": {old, one + `mv "$1" "$1.1"`, "shop one", ""},
 		"copied":          {old, one + `cp "$1" "$1.1"; : >"$1"; ` + two, "shop one,shop two", ""},
 		"own mask":        {old, `echo ERROR shop card-abc >>"$1"`, "shop " + maskOf(t, "card-abc"), ""},
+		"earlier request": {old, `echo "ERROR shop [req-hung] timed out" >>"$1"; ` + one, "shop one", ""},
 		"missing":         {"", "", "", "No such file"},
 		"flood":           {old, one + `head -c 34000000 /dev/zero >>"$1"`, "shop one", "only the first 32768 KiB"},
 	} {
@@ -84,7 +85,7 @@ func readAround(t *testing.T, p *plan.Plan, host *target.Host, command remote.Co
 	if _, err := host.Remote.Output(t.Context(), command); err != nil {
 		t.Fatal(err)
 	}
-	reading, err := Read(t.Context(), p, host, mark, restarted...)
+	reading, err := Read(t.Context(), p, host, mark, Earlier{Restarted: restarted, Requests: []string{"req-hung"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -147,18 +147,20 @@ func TestHitsKeepTheirFirstTimeUntilTaken(t *testing.T) {
 	api := b.start("api")
 	began := time.Now()
 	api.do("from one import on; on(0), on(1), on(4999)")
-	b.wantHits(b.Peek(ctx))(0, 1, 7, 4999)
+	b.wantHits(b.Peek(ctx, 4999))(4999)
+	b.wantHits(b.Peek(ctx, 0))(0)
+	b.wantHits(b.Peek(ctx, 2))()
 	api.do("on(2), on(0)")
 	hits, err := b.Take(ctx)
 	b.wantHits(hits, err)(0, 1, 2, 7, 4999)
 	if hits[0].At.Before(began) || !hits[0].At.Before(hits[2].At) || hits[2].At.After(time.Now()) {
 		t.Errorf("began at %v, hit at %v", began, hits)
 	}
-	b.wantHits(b.Peek(ctx))()
+	b.wantHits(b.Take(ctx))()
 	api.do("on(1)")
-	b.wantHits(b.Peek(ctx))(1)
+	b.wantHits(b.Peek(ctx, 1))(1)
 	check(t, b.Arm(ctx, -1))
-	b.wantHits(b.Peek(ctx))()
+	b.wantHits(b.Take(ctx))()
 	if b.Arm(ctx, 5000) == nil {
 		t.Error("armed a slot past the last")
 	}

@@ -22,20 +22,20 @@ const hitBytes = 8
 // The host's time comes last, as close as can be to the moment that we read ours.
 const hitsScript = `enter
 for file in hits.*; do
-	od -A d -t x1 -w8 -N $((slots * 8)) "$file"
+	od -A d -t x1 -w8 -j $(($2 * 8)) -N $(($3 * 8)) "$file"
 	[ "$1" = keep ] || zero "$file" $((slots * 8))
 done
 date +now=%s.%N
 `
 
 // Take returns the hits by slot, with times on our clock, and clears them.
-func (b *Board) Take(ctx context.Context) ([]evidence.Hit, error) { return b.hits(ctx, "clear") }
+func (b *Board) Take(ctx context.Context) ([]evidence.Hit, error) { return b.hits(ctx, "clear", 0, b.slots()) }
 
-// Peek is Take without the clearing.
-func (b *Board) Peek(ctx context.Context) ([]evidence.Hit, error) { return b.hits(ctx, "keep") }
+// Peek returns one slot's hit, if it has one, and clears nothing.
+func (b *Board) Peek(ctx context.Context, slot int) ([]evidence.Hit, error) { return b.hits(ctx, "keep", slot, 1) }
 
-func (b *Board) hits(ctx context.Context, then string) ([]evidence.Hit, error) {
-	output, err := b.run(ctx, "reading the probes", remote.Command{Script: hitsScript, Args: []string{then}})
+func (b *Board) hits(ctx context.Context, then string, first, count int) ([]evidence.Hit, error) {
+	output, err := b.run(ctx, "reading the probes", remote.Command{Script: hitsScript, Args: []string{then, strconv.Itoa(first), strconv.Itoa(count)}})
 	if err != nil {
 		return nil, err
 	}

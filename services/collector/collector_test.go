@@ -17,7 +17,7 @@ func TestSurveyAndActivation(t *testing.T) {
 	hit := func() { _ = r.service.Process.Signal(syscall.SIGUSR1) } // a lost signal shows as a timeout
 	findings := r.attempt(evidence.Experiment{Kind: evidence.Survey}, func() {
 		hit()
-		r.until("the hit", func() bool { return len(must(probe.On(r.host, r.plan).Peek(t.Context()))) > 0 })
+		r.until("the hit", func() bool { return len(must(probe.On(r.host, r.plan).Peek(t.Context(), 1))) > 0 })
 	}).Observation.Findings
 	if diff := cmp.Diff(map[int]evidence.Reach{0: {StartUp: true}, 1: {Step: "buy"}}, findings.Reached); diff != "" || len(findings.Loaders) != 1 {
 		t.Error(diff, findings.Loaders)

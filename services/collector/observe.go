@@ -67,7 +67,8 @@ func readLogs(ctx context.Context, job bus.Job, hosts []*target.Host) (groups []
 		if injection == nil || injection.Marks[host.Name].Cursors == nil {
 			return logs.Reading{Gaps: []string{host.Name + ": the end of the logs was not marked before the injection"}}, nil
 		}
-		reading, err := logs.Read(ctx, job.Plan, host, injection.Marks[host.Name], restartedOn(job.Record, host.Name)...)
+		earlier := logs.Earlier{Restarted: restartedOn(job.Record, host.Name), Requests: job.Record.Experiment.HungRequests}
+		reading, err := logs.Read(ctx, job.Plan, host, injection.Marks[host.Name], earlier)
 		if err != nil && !errors.Is(err, remote.ErrUnreachable) {
 			return logs.Reading{Gaps: []string{host.Name + ": " + err.Error()}}, nil
 		}

@@ -98,7 +98,7 @@ func (p *probes) firstHit(ctx context.Context) (at time.Time, ran bool, err erro
 	if at, ran = evidence.FirstHits(p.startUp())[slot]; ran {
 		return at, true, nil
 	}
-	hits, err := p.hits(ctx, (*probe.Board).Peek)
+	hits, err := p.hits(ctx, func(board *probe.Board, ctx context.Context) ([]evidence.Hit, error) { return board.Peek(ctx, slot) })
 	at, ran = evidence.FirstHits(hits)[slot]
 	return at, ran, err
 }

@@ -45,7 +45,8 @@ func (d *driver) revert(ctx context.Context, r *evidence.Record) (*evidence.Reve
 	case d.inherited, err != nil, applied && !d.guarded && (wasGuarded || r.Experiment.Kind != evidence.Fault && !passed):
 		reversion.Restart = schedule.All(d.plan, d.target)
 	case d.guarded && stuck(r, d.plan.Fault(r.Experiment.Fault)):
-		reversion.Restart = d.withCasualties(d.guardedScope(), r, nil)
+		// Only a service that loads the fault's file can have run it. Others that it harmed fail the proof of health.
+		reversion.Restart = d.withCasualties(d.schedule.Affected(d.target, d.plan.Fault(r.Experiment.Fault).Changes), r, nil)
 	case d.guarded, !applied:
 		// Code that only ran while idle may have broken something after the workload had passed.
 		reversion.Proven = passed && (r.Experiment.Kind != evidence.Fault || r.Experiment.IdleSeconds == 0)

@@ -70,15 +70,18 @@ func (o *order) standing(ctx context.Context) ([]evidence.Readiness, error) {
 	states, err := target.Each(ctx, o.hosts, func(ctx context.Context, host *target.Host) ([]evidence.State, error) {
 		return o.manager(host).States(ctx)
 	})
-	var services []evidence.Readiness
-	for _, state := range slices.Concat(states...) {
+	return asReadiness(slices.Concat(states...)), err
+}
+
+func asReadiness(states []evidence.State) (services []evidence.Readiness) {
+	for _, state := range states {
 		readiness := evidence.Readiness{State: state, Ready: state.Status == evidence.Active}
 		if !readiness.Ready {
 			readiness.Reason = settle.Describe(state)
 		}
 		services = append(services, readiness)
 	}
-	return services, err
+	return services
 }
 
 func (o *order) restartAndSettle(ctx context.Context, began time.Time) ([]evidence.Readiness, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,6 +60,12 @@ func (s *service) reverted(ctx context.Context, job bus.Job) ([]event.Event, err
 	reversion := job.Record.Reversion
 	if reversion == nil {
 		return nil, errors.New("the reverted event holds no reversion")
+	}
+	if reversion.Proven && job.Record.Observation != nil {
+		// The services were seen a moment ago, and the same observation proved their health.
+		now := time.Now()
+		standing := &evidence.Restart{Began: now, Ended: now, Scope: reversion.Restart, Services: asReadiness(job.Record.Observation.States)}
+		return []event.Event{{Kind: event.Recovered, Restart: standing}}, nil
 	}
 	o := s.newOrder(job, reversion.Restart)
 	o.bootIDs, o.patient, o.restoring = reversion.BootIDs, true, true

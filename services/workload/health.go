@@ -36,7 +36,9 @@ type examination struct {
 
 // check answers recovered. Doing it twice does no harm.
 func (w *worker) check(ctx context.Context, job bus.Job) ([]event.Event, error) {
-	script, err := w.prepare(job.Plan, job.Record.Experiment)
+	experiment := job.Record.Experiment
+	experiment.StepSeconds = experiment.ProofSeconds
+	script, err := w.prepare(job.Plan, experiment)
 	if err != nil {
 		return nil, err
 	}

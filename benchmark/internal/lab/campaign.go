@@ -1,8 +1,10 @@
 package lab
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -36,11 +38,37 @@ func PaperWorkload(more Settings) Settings {
 }
 
 // Campaign runs the paper's workload with every service of the lab watched, and exports the evidence under its name.
+// One that has finished in the lab's directory with the same settings is only read.
 func (l *Lab) Campaign(ctx context.Context, name string, more Settings, flags ...string) (*Run, error) {
-	script, err := filepath.Abs("deploy/lab/lab")
+	content, err := l.campaignFile(more)
 	if err != nil {
 		return nil, err
 	}
+	export, run := filepath.Join(l.Dir, name), &Run{}
+	if earlier, _ := os.ReadFile(export + ".json"); !bytes.Equal(earlier, content) || run.readTime(export) != nil {
+		if err := l.runAndExport(ctx, name, content, flags); err != nil {
+			return nil, err
+		}
+	}
+	if err := run.readTime(export); err != nil {
+		return nil, err
+	}
+	if run.Plan, run.Records, err = archive.Read(export); err != nil {
+		return nil, err
+	}
+	run.Report = report.Build(run.Plan, run.Records)
+	return run, nil
+}
+
+func (r *Run) readTime(export string) error {
+	took, err := os.ReadFile(export + ".took")
+	if err == nil {
+		r.Took, err = time.ParseDuration(string(took))
+	}
+	return err
+}
+
+func (l *Lab) campaignFile(more Settings) ([]byte, error) {
 	host := Settings{"ssh": l.Login.SSH, "identity_file": l.Login.IdentityFile, "known_hosts": l.Login.KnownHosts, "sudo": true}
 	settings := Settings{
 		"targets":     []Settings{{"name": "lab", "cloud": os.Getenv("OS_CLOUD"), "hosts": []Settings{host}}},
@@ -53,13 +81,17 @@ func (l *Lab) Campaign(ctx context.Context, name string, more Settings, flags ..
 		"recovery": Settings{"reset": `"$LAB_SCRIPT" reset`},
 	}
 	maps.Copy(settings, more)
-	content, err := json.MarshalIndent(settings, "", " ")
+	return json.MarshalIndent(settings, "", " ")
+}
+
+func (l *Lab) runAndExport(ctx context.Context, name string, content []byte, flags []string) error {
+	script, err := filepath.Abs("deploy/lab/lab")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	file, export := filepath.Join(l.Dir, name+".json"), filepath.Join(l.Dir, name)
-	if err := os.WriteFile(file, content, 0o600); err != nil {
-		return nil, err
+	export := filepath.Join(l.Dir, name)
+	if err := errors.Join(os.RemoveAll(export), os.RemoveAll(export+".took"), os.WriteFile(export+".json", content, 0o600)); err != nil {
+		return err
 	}
 	cimut := func(args ...string) error {
 		command := Command(ctx, l.Program("cimut"), args...)
@@ -70,18 +102,24 @@ func (l *Lab) Campaign(ctx context.Context, name string, more Settings, flags ..
 		return nil
 	}
 	began := time.Now()
-	if err := cimut(append([]string{"run", file, "--fresh"}, flags...)...); err != nil {
-		return nil, err
+	if err := cimut(append([]string{"run", export + ".json", "--fresh"}, flags...)...); err != nil {
+		return err
 	}
-	run := &Run{Took: time.Since(began)}
+	took := time.Since(began)
 	if err := cimut("export", name, export); err != nil {
-		return nil, err
+		return err
 	}
-	if run.Plan, run.Records, err = archive.Read(export); err != nil {
-		return nil, err
+	return os.WriteFile(export+".took", []byte(took.String()), 0o600)
+}
+
+// Findings returns what the survey found.
+func (r *Run) Findings() (findings *evidence.Findings) {
+	for _, record := range r.Records {
+		if record.Observation != nil && record.Observation.Findings != nil {
+			findings = record.Observation.Findings
+		}
 	}
-	run.Report = report.Build(run.Plan, run.Records)
-	return run, nil
+	return findings
 }
 
 // Entries returns the results that were reached in one of these modes.

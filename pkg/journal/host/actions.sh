@@ -124,9 +124,12 @@ check_intact() {
 	exit "$OVERWRITTEN"
 }
 
+list_mutant() { if [ -f "$path" ] && [ ! -L "$path" ] && [ -z "$layer" ]; then fact "${mutants##* }  $path"; else fact unsure; fi; }
+
+# One process hashes all files. Only if that finds something amiss is each looked at, to say what.
 do_intact() {
 	lock_hold "$1"
-	each_entry check_intact
+	each_entry list_mutant | sha256sum --check --strict --status 2>/dev/null || each_entry check_intact
 }
 
 # run TOKEN SCRIPT ARGUMENT... Its exit codes must not pass for ours.

@@ -122,7 +122,7 @@ func TestLabGuardsWorkUnderUWSGIAndEventlet(t *testing.T) {
 
 	eventually(t, "the guarded API", func() bool { return status() == "200" })
 	eventually(t, "the scheduler to start in guarded code", func() bool {
-		return slices.ContainsFunc(must(board.Peek(ctx)), func(hit evidence.Hit) bool { return l.Faults[hit.Slot].Function == "SchedulerManager.__init__" })
+		return slices.ContainsFunc(must(board.Take(ctx)), func(hit evidence.Hit) bool { return l.Faults[hit.Slot].Function == "SchedulerManager.__init__" })
 	})
 	loaders := must(board.Loaders(ctx))
 	for file, want := range map[string]string{versions: api, schedulerManager: scheduler} {

@@ -8,12 +8,8 @@ import (
 	"cimut/pkg/evidence"
 )
 
-// A step's deadline is its slowest fault-free time with this much room, and leaves room for a delay to show as one.
-const (
-	deadlineFactor  = 4
-	deadlineMargin  = 10
-	restartBaseline = 3
-)
+// restartBaseline says which of a campaign's first fault-free runs follow a restart: every third.
+const restartBaseline = 3
 
 // Situation is what an injector knows about its target that the events do not say.
 type Situation struct {
@@ -57,11 +53,16 @@ func (s *Schedule) Next(now Situation) *evidence.Experiment {
 		return e
 	case !switched && now.Guarded:
 		return s.FaultFree(now.Target, evidence.Recovery)
+	case switched && h.unproven && j.fault.Operator == "hang":
+		// A hang counts only after a proof of health, and a control costs less than a second attempt.
+		return s.FaultFree(now.Target, evidence.Control)
 	}
 	e := s.experiment(now.Target, j.id, evidence.Fault)
 	e.Fault, e.Repeat, e.CrossCheck, e.Reach = j.fault.ID, j.repeat, j.crossCheck, j.fault.Reach(s.findings)
 	if e.Mode = evidence.ModeSwitch; !switched {
 		e.Mode, e.Restart = evidence.ModeEdit, s.Affected(now.Target, j.fault.Changes)
+	} else if !h.restarted {
+		e.StepSeconds = h.timings.deadlines(false)
 	}
 	if e.Reach != nil && *e.Reach == (evidence.Reach{Idle: true}) {
 		e.IdleSeconds = settings.Survey.Idle.Or(0).Seconds()
@@ -91,16 +92,15 @@ func (s *Schedule) FaultFree(target string, kind evidence.Kind) *evidence.Experi
 }
 
 func (s *Schedule) experiment(target, id string, kind evidence.Kind) *evidence.Experiment {
+	h := s.histories[target]
 	e := &evidence.Experiment{
 		Run: s.plan.Run, Experiment: id, Attempt: s.tally(id).started + 1,
-		Kind: kind, Target: target, Restart: None, GivenUp: s.histories[target].givenUp,
+		Kind: kind, Target: target, Restart: None, GivenUp: h.givenUp, HungRequests: h.hungRequests,
 	}
 	// Until a run has followed a restart, the times seen are too short to derive a deadline from.
-	if h := s.histories[target]; h.baselines >= s.plan.Campaign.FaultFree.Runs {
-		e.StepSeconds = map[string]float64{}
-		for step, seconds := range h.slowest {
-			e.StepSeconds[step] = seconds*deadlineFactor + deadlineMargin
-		}
+	if h.baselines >= s.plan.Campaign.FaultFree.Runs {
+		e.ProofSeconds = h.timings.deadlines(true)
+		e.StepSeconds = e.ProofSeconds
 	}
 	return e
 }

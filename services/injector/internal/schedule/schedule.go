@@ -11,8 +11,14 @@ import (
 	"cimut/pkg/verdict"
 )
 
-// maxGivenUp bounds the size of a started event.
-const maxGivenUp = 1000
+// maxGivenUp and maxHungRequests bound the size of a started event.
+const (
+	maxGivenUp      = 1000
+	maxHungRequests = 64
+)
+
+// shortestRequestID keeps a mere counter, which any log line may hold, from passing for a request's id.
+const shortestRequestID = 16
 
 const surveyID = "survey"
 
@@ -50,8 +56,11 @@ type history struct {
 	sinceControl int
 	// unproven says that the last fault was switched off with no restart and no separate proof.
 	unproven bool
-	// slowest holds the longest fault-free time of each step, in seconds.
-	slowest map[string]float64
+	// restarted says that the last attempt restarted something, so some workers may still be cold.
+	restarted bool
+	timings   timings
+	// hungRequests holds the ids of the latest requests whose steps hung.
+	hungRequests []string
 	// givenUp holds the latest leftovers that a recovery could not delete.
 	givenUp []evidence.Resource
 }
@@ -60,7 +69,7 @@ type history struct {
 func New(p *plan.Plan) *Schedule {
 	s := &Schedule{plan: p, tallies: map[string]*tally{}, histories: map[string]*history{}}
 	for _, target := range p.Campaign.Targets {
-		s.histories[target.Name] = &history{slowest: map[string]float64{}}
+		s.histories[target.Name] = &history{timings: timings{}}
 	}
 	if p.Slots == 0 {
 		s.fillQueue()
@@ -118,8 +127,10 @@ func (s *Schedule) Finished(r *evidence.Record) {
 	default:
 	}
 	if passed && e.Kind != evidence.Fault {
-		h.learn(r)
+		h.timings.learn(r)
 	}
+	h.noteHangs(r)
+	h.restarted = e.Restart.Restarts() || r.Reversion == nil || r.Reversion.Restart.Restarts()
 	h.unproven = e.Mode == evidence.ModeSwitch && r.Reversion != nil && r.Reversion.Proven
 }
 
@@ -154,12 +165,15 @@ func (s *Schedule) retry(r *evidence.Record, t *tally) {
 	t.done = t.tries >= s.plan.Campaign.Recovery.Attempts || t.interruptions >= evidence.MaxInterruptions
 }
 
-func (h *history) learn(r *evidence.Record) {
+func (h *history) noteHangs(r *evidence.Record) {
 	for _, share := range r.Shares {
-		for _, total := range share.Totals {
-			h.slowest[total.Name] = max(h.slowest[total.Name], total.MaxSeconds)
+		for _, step := range share.Steps {
+			if step.Result == evidence.Hang && len(step.RequestID) >= shortestRequestID {
+				h.hungRequests = append(slices.Clip(h.hungRequests), step.RequestID)
+			}
 		}
 	}
+	h.hungRequests = h.hungRequests[max(0, len(h.hungRequests)-maxHungRequests):]
 }
 
 // Open returns the target's attempt that has started and not finished, if there is one.
