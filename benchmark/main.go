@@ -23,8 +23,9 @@ type bench struct {
 	seed           uint64
 	sample, faults int
 	paths, files   []string
-	// generated is kept for the comparisons that build on it.
-	generated *lab.Run
+	narrow         int
+	// dirty says that the paper's procedure has run, which leaves faults in memory and servers behind.
+	dirty bool
 }
 
 var comparisons = map[string]func(*bench, context.Context) error{
@@ -47,15 +48,18 @@ func run(ctx context.Context) (err error) {
 	pflag.IntVar(&b.sample, "sample", 5, "how many of each comparison's faults the paper's procedure runs")
 	pflag.IntVar(&b.faults, "faults", 100, "how many generated faults cimut runs")
 	pflag.StringSliceVar(&b.paths, "paths", []string{"nova/compute", "nova/conductor", "nova/scheduler", "nova/virt/libvirt"}, "where faults are generated")
-	pflag.StringSliceVar(&b.files, "files", []string{"nova/compute/claims.py", "nova/compute/stats.py", "nova/scheduler/manager.py"}, "the files whose every fault runs")
-	dir := pflag.String("dir", "", "keeps the campaigns and their evidence; a new temporary directory by default")
+	pflag.StringSliceVar(&b.files, "files", []string{
+		"nova/scheduler/request_filter.py", "nova/scheduler/filters/image_props_filter.py", "nova/virt/libvirt/designer.py",
+	}, "the files whose every fault runs")
+	pflag.IntVar(&b.narrow, "narrow", 0, "verdicts takes the faults whose file at most `N` services load, and watches only those; 0 takes any, and watches all")
+	dir := pflag.String("dir", "", "keeps the campaigns and their evidence, and spares running them again; a new temporary directory by default")
 	pflag.Parse()
 	names := pflag.Args()
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return comparisons[name] == nil }) {
 		return fmt.Errorf("name one or more of: %s", strings.Join(slices.Sorted(maps.Keys(comparisons)), ", "))
 	}
-	if b.sample < 1 || b.faults < 1 {
-		return errors.New("--sample and --faults must be at least 1")
+	if b.sample < 1 || b.faults < 1 || b.narrow < 0 {
+		return errors.New("--sample and --faults must be at least 1, and --narrow at least 0")
 	}
 	if *dir == "" {
 		if *dir, err = os.MkdirTemp("", "cimut-benchmark"); err != nil {
@@ -67,7 +71,11 @@ func run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("Seed %d. The evidence is in %s.\n\n| work | cimut | against | result |\n|---|---|---|---|\n", b.seed, *dir)
 	for _, name := range names {
-		if err := comparisons[name](b, ctx); err != nil {
+		err := comparisons[name](b, ctx)
+		if b.dirty {
+			err, b.dirty = errors.Join(err, b.Reset(ctx)), false
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

@@ -109,7 +109,7 @@ func (b *bench) workloadServiceLoad(ctx context.Context) (cost, error) {
 	workload := lab.PaperWorkload(lab.Settings{"clients": loadServers, "timeout": "2m"})
 	workload["openstack"].(lab.Settings)["checks"] = false // Rally makes none
 	run, err := outside.Campaign(ctx, "load", lab.Settings{
-		"workload": workload, "fault_free": lab.Settings{"runs": 1},
+		"workload": workload, "fault_free": lab.Settings{"runs": 1}, "services": lab.Watch("devstack@n-cpu"),
 		"scan": lab.Settings{"paths": "nova/virt/ironic/driver.py", "functions": "_refresh_hash_ring"},
 	}, "--services", "injector,restarter,collector")
 	stop()

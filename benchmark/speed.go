@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,8 +28,12 @@ func (b *bench) paperFaults(ctx context.Context) error {
 	return b.compareWhole(ctx, "the paper's faults", run, run.Report.Experiments)
 }
 
+func (b *bench) runFiles(ctx context.Context) (*lab.Run, error) {
+	return b.Campaign(ctx, "files", lab.Settings{"scan": lab.Settings{"paths": b.files}, "seed": b.seed})
+}
+
 func (b *bench) wholeFiles(ctx context.Context) error {
-	run, err := b.Campaign(ctx, "files", lab.Settings{"scan": lab.Settings{"paths": b.files}, "seed": b.seed})
+	run, err := b.runFiles(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,11 +41,12 @@ func (b *bench) wholeFiles(ctx context.Context) error {
 	return b.compareWhole(ctx, fmt.Sprintf("all faults of %d files, reached or not", len(b.files)), run, run.Report.Experiments)
 }
 
-func (b *bench) runGenerated(ctx context.Context) (run *lab.Run, err error) {
-	if b.generated == nil {
-		b.generated, err = b.Campaign(ctx, "generated", lab.Settings{"scan": lab.Settings{"paths": b.paths}, "seed": b.seed, "limit": b.faults})
+func (b *bench) runGenerated(ctx context.Context) (*lab.Run, error) {
+	surveyed, err := b.runGuards(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return b.generated, err
+	return b.Campaign(ctx, "generated", lab.Settings{"faults": drawReached(surveyed.Plan, surveyed.Findings(), b.faults, b.seed), "seed": b.seed})
 }
 
 func (b *bench) generatedFaults(ctx context.Context) error {
@@ -50,6 +54,7 @@ func (b *bench) generatedFaults(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	b.compareOrders(run)
 	passing := slices.DeleteFunc(run.Entries(evidence.ModeSwitch), func(e report.Entry) bool {
 		_, passed := verdict.Passed(e.Record)
 		return !passed
@@ -84,11 +89,11 @@ func (b *bench) compareWhole(ctx context.Context, work string, run *lab.Run, ent
 }
 
 // compare runs the paper's procedure on a sample of the entries' faults.
-func (b *bench) compare(ctx context.Context, work string, seconds float64, run *lab.Run, entries []report.Entry) (err error) {
+func (b *bench) compare(ctx context.Context, work string, seconds float64, run *lab.Run, entries []report.Entry) error {
 	if len(entries) == 0 {
 		return fmt.Errorf("there are no %s", work)
 	}
-	defer func() { err = errors.Join(err, b.Reset(ctx)) }()
+	b.dirty = true
 	sample := slices.Clone(entries)
 	order.Shuffle(sample, b.seed)
 	var times []float64

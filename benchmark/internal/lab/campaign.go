@@ -37,6 +37,9 @@ func PaperWorkload(more Settings) Settings {
 	return workload
 }
 
+// Watch returns the settings that watch only these services of Nova.
+func Watch(services ...string) Settings { return Settings{"modules": Settings{"nova": services}} }
+
 // Campaign runs the paper's workload with every service of the lab watched, and exports the evidence under its name.
 // One that has finished in the lab's directory with the same settings is only read.
 func (l *Lab) Campaign(ctx context.Context, name string, more Settings, flags ...string) (*Run, error) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"cimut/pkg/archive"
+	"cimut/pkg/evidence"
 	"cimut/pkg/testkit/sshd"
 )
 
@@ -82,7 +83,9 @@ func (c *crashTest) disturb(kills int, victims []*process, flags ...string) {
 			}
 		}
 		run.exits(0)
-		c.judged(repeats, ids...)
+		if results := c.judged(repeats, ids...).Experiments; round == 0 && results[0].Mode != evidence.ModeSwitch {
+			c.Errorf("%s was not switched, so no kill would meet a switch", results[0].Fault)
+		}
 		c.restored()
 		c.checkRecords()
 	}

@@ -8,39 +8,7 @@ import (
 	"cimut/benchmark/internal/lab"
 	"cimut/pkg/evidence"
 	"cimut/pkg/fault"
-	"cimut/pkg/report"
 )
-
-// verdicts runs the switched faults again as real edits, and lists each that comes out otherwise.
-func (b *bench) verdicts(ctx context.Context) error {
-	run, err := b.runGenerated(ctx)
-	if err != nil {
-		return err
-	}
-	switched := map[string]report.Entry{}
-	var faults []fault.Fault
-	for _, entry := range run.Entries(evidence.ModeSwitch) {
-		switched[entry.Fault], faults = entry, append(faults, run.Plan.Fault(entry.Fault).Fault)
-	}
-	if len(faults) == 0 {
-		return errors.New("no fault was switched")
-	}
-	edited, err := b.Campaign(ctx, "edited", lab.Settings{"faults": faults, "restart": "all", "survey": lab.Settings{"run_unreached": true}})
-	if err != nil {
-		return err
-	}
-	equal := 0
-	for _, entry := range edited.Report.Experiments {
-		if other := switched[entry.Fault]; other.Verdict == entry.Verdict {
-			equal++
-		} else {
-			row(entry.Fault, string(other.Verdict), string(entry.Verdict), "differs")
-		}
-	}
-	row(fmt.Sprintf("verdicts of switched faults (%d)", len(faults)), fmt.Sprintf("%d equal", equal), "real edits with `restart: all`",
-		fmt.Sprintf("%.0f%% equal", 100*float64(equal)/float64(len(faults))))
-	return nil
-}
 
 // harmless is a fault that the workload reaches and that changes nothing, so its experiments time the guards alone.
 var harmless = fault.Fault{ID: "harmless", Edit: fault.Edit{
@@ -48,12 +16,17 @@ var harmless = fault.Fault{ID: "harmless", Edit: fault.Edit{
 	Original: "self._clean_instance_console_tokens(context, instance)", Mutated: "self._clean_instance_console_tokens(context, instance=instance)",
 }}
 
-// guards times passes on the untouched cloud, and then with a guard for every generated fault.
-func (b *bench) guards(ctx context.Context) error {
-	run, err := b.Campaign(ctx, "guards", lab.Settings{
+// runGuards puts in a guard for every generated fault, so its survey also tells which of them the workload reaches.
+func (b *bench) runGuards(ctx context.Context) (*lab.Run, error) {
+	return b.Campaign(ctx, "guards", lab.Settings{
 		"faults": []fault.Fault{harmless}, "scan": lab.Settings{"paths": b.paths}, "order": "listed", "limit": 1, "repeats": 2,
-		"fault_free": lab.Settings{"runs": 2}, "workload": lab.PaperWorkload(lab.Settings{"duration": "90s"}),
+		"fault_free": lab.Settings{"runs": 2}, "workload": lab.PaperWorkload(lab.Settings{"duration": "40s"}),
 	})
+}
+
+// guards times passes on the untouched cloud, and then with the guards in.
+func (b *bench) guards(ctx context.Context) error {
+	run, err := b.runGuards(ctx)
 	if err != nil {
 		return err
 	}
