@@ -23,6 +23,7 @@ type bench struct {
 	seed           uint64
 	sample, faults int
 	paths, files   []string
+	labs           []string
 	narrow         int
 	// dirty says that the paper's procedure has run, which leaves faults in memory and servers behind.
 	dirty bool
@@ -49,9 +50,10 @@ func run(ctx context.Context) (err error) {
 	pflag.IntVar(&b.faults, "faults", 100, "how many generated faults cimut runs")
 	pflag.StringSliceVar(&b.paths, "paths", []string{"nova/compute", "nova/conductor", "nova/scheduler", "nova/virt/libvirt"}, "where faults are generated")
 	pflag.StringSliceVar(&b.files, "files", []string{
-		"nova/scheduler/request_filter.py", "nova/scheduler/filters/image_props_filter.py", "nova/virt/libvirt/designer.py",
+		"nova/scheduler/filters/image_props_filter.py", "nova/scheduler/filters/compute_filter.py", "nova/virt/libvirt/designer.py",
 	}, "the files whose every fault runs")
 	pflag.IntVar(&b.narrow, "narrow", 0, "verdicts takes the faults whose file at most `N` services load, and watches only those; 0 takes any, and watches all")
+	pflag.StringSliceVar(&b.labs, "labs", nil, "the values of LAB_ID over which verdicts spreads its real edits; their labs are booted")
 	dir := pflag.String("dir", "", "keeps the campaigns and their evidence, and spares running them again; a new temporary directory by default")
 	pflag.Parse()
 	names := pflag.Args()

@@ -19,9 +19,16 @@ func (b *bench) verdicts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var spread lab.Settings
+	if len(b.labs) > 0 {
+		if spread, err = lab.Copies(ctx, b.labs); err != nil {
+			return err
+		}
+	}
 	equal := 0
 	for i, watched := range slices.Sorted(maps.Keys(groups)) {
 		settings := lab.Settings{"faults": groups[watched], "restart": "all", "survey": lab.Settings{"run_unreached": true}}
+		maps.Copy(settings, spread)
 		if watched != "" {
 			settings["services"] = lab.Watch(strings.Fields(watched)...)
 		}

@@ -16,6 +16,9 @@ const (
 // Statuses lists every status, the healthiest first.
 var Statuses = []Status{Active, Starting, Inactive, Crashed}
 
+// Stopped reports whether the service has ended, by failing or not.
+func (s Status) Stopped() bool { return s == Crashed || s == Inactive }
+
 // State is what a service's manager says about it.
 type State struct {
 	Service

@@ -144,3 +144,9 @@ func (p *Plan) Skips(f *Fault, findings *evidence.Findings) bool {
 	reach := f.Reach(findings)
 	return reach != nil && reach.Never() && f.Probe.Local && !p.Campaign.Survey.RunUnreached
 }
+
+// Switches reports whether a fault can be switched on in running processes with the effect of a real edit.
+func (p *Plan) Switches(f *Fault, findings *evidence.Findings) bool {
+	reach := f.Reach(findings)
+	return p.Campaign.Restart == campaign.RestartAuto && reach != nil && f.Probe.Switchable && !reach.StartUp
+}

@@ -51,8 +51,8 @@ func servicesDown(r *evidence.Record) []Down {
 		restarted := first.Relapsed || last.Restarts != first.Restarts ||
 			last.Invocation != first.Invocation && last.Invocation != "" && first.Invocation != ""
 		switch {
-		case stopped(last.Status):
-		case stopped(first.Status):
+		case last.Status.Stopped():
+		case first.Status.Stopped():
 			how, detail = howByStatus[first.Status], first.Detail
 		case restarted:
 			how = restartedItself
@@ -62,10 +62,6 @@ func servicesDown(r *evidence.Record) []Down {
 		}
 	}
 	return down
-}
-
-func stopped(status evidence.Status) bool {
-	return status == evidence.Crashed || status == evidence.Inactive
 }
 
 // afterRestart returns how a service stood after the restart, or its last state if that is not known.

@@ -107,7 +107,7 @@ func (d *driver) keepsGuards(r *evidence.Record, passed bool) bool {
 		// The survey's files are the guarded files, so a survey that passed has armed the target.
 		return passed && !d.noSwitching && slices.ContainsFunc(d.plan.Faults, func(f plan.Fault) bool {
 			findings := r.Observation.Findings
-			return schedule.Switchable(d.plan, &f, findings) && !d.plan.Skips(&f, findings)
+			return d.plan.Switches(&f, findings) && !d.plan.Skips(&f, findings)
 		})
 	case evidence.Recovery:
 		return d.guarded && d.keepGuards

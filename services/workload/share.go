@@ -33,7 +33,7 @@ type load struct {
 // hurried shortens the derived deadlines when a service has already failed, since no step can change that verdict.
 func hurried(record *evidence.Record) evidence.Experiment {
 	experiment := record.Experiment
-	failed := func(service evidence.Readiness) bool { return service.Status == evidence.Crashed }
+	failed := func(service evidence.Readiness) bool { return service.Status.Stopped() || service.Relapsed }
 	if record.Restart != nil && slices.ContainsFunc(record.Restart.Services, failed) {
 		experiment.StepSeconds = map[string]float64{}
 		for name, seconds := range record.Experiment.StepSeconds {

@@ -173,7 +173,7 @@ func TestTheProofOfHealth(t *testing.T) {
 }
 
 func TestDeadlinesAreShortenedOnlyOnceAServiceHasFailed(t *testing.T) {
-	for status, want := range map[evidence.Status]float64{evidence.Active: 30, evidence.Starting: 30, evidence.Crashed: 10} {
+	for status, want := range map[evidence.Status]float64{evidence.Active: 30, evidence.Starting: 30, evidence.Crashed: 10, evidence.Inactive: 10} {
 		record := &evidence.Record{
 			Experiment: evidence.Experiment{StepSeconds: map[string]float64{"boot": 30}},
 			Restart:    &evidence.Restart{Services: []evidence.Readiness{{Status: status}}},

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"cimut/pkg/archive"
@@ -35,6 +36,33 @@ func PaperWorkload(more Settings) Settings {
 	workload := Settings{"openstack": Settings{"scenario": "create-delete-server", "image": "halt", "flavor": "m1.small", "network": "private"}}
 	maps.Copy(workload, more)
 	return workload
+}
+
+func target(name string, env func(string) string) Settings {
+	host := Settings{"ssh": env("LAB_USER") + "@" + env("LAB_HOST"), "identity_file": env("LAB_KEY"), "known_hosts": env("LAB_KNOWN_HOSTS"), "sudo": true}
+	return Settings{"name": name, "cloud": env("OS_CLOUD"), "hosts": []Settings{host}}
+}
+
+// Copies boots the labs with these values of LAB_ID, and returns the settings that spread a campaign over them.
+func Copies(ctx context.Context, ids []string) (Settings, error) {
+	var targets []Settings
+	for _, id := range ids {
+		up := Command(ctx, "env", "LAB_ID="+id, "deploy/lab/lab", "up")
+		up.Stdout = nil
+		exports, err := up.Output()
+		if err != nil {
+			return nil, fmt.Errorf("boot lab %s: %w", id, err)
+		}
+		env := map[string]string{}
+		for word := range strings.FieldsSeq(string(exports)) {
+			name, value, _ := strings.Cut(word, "=")
+			env[name] = value
+		}
+		lab := target(id, func(name string) string { return env[name] })
+		lab["clouds_file"] = env["OS_CLIENT_CONFIG_FILE"]
+		targets = append(targets, lab)
+	}
+	return Settings{"targets": targets, "recovery": Settings{"reset": `LAB_ID=$CIMUT_TARGET "$LAB_SCRIPT" reset`}}, nil
 }
 
 // Watch returns the settings that watch only these services of Nova.
@@ -72,9 +100,8 @@ func (r *Run) readTime(export string) error {
 }
 
 func (l *Lab) campaignFile(more Settings) ([]byte, error) {
-	host := Settings{"ssh": l.Login.SSH, "identity_file": l.Login.IdentityFile, "known_hosts": l.Login.KnownHosts, "sudo": true}
 	settings := Settings{
-		"targets":     []Settings{{"name": "lab", "cloud": os.Getenv("OS_CLOUD"), "hosts": []Settings{host}}},
+		"targets":     []Settings{target("lab", os.Getenv)},
 		"source_root": "/opt/stack/nova",
 		"services": Settings{"modules": Settings{
 			"nova": "devstack@n-*", "neutron": "devstack@q-*", "cinder": "devstack@c-*",

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"cimut/pkg/campaign"
-	"cimut/pkg/evidence"
 	"cimut/pkg/fault"
 	"cimut/pkg/journal"
 	"cimut/pkg/manager"
@@ -122,7 +121,9 @@ func TestLabGuardsWorkUnderUWSGIAndEventlet(t *testing.T) {
 
 	eventually(t, "the guarded API", func() bool { return status() == "200" })
 	eventually(t, "the scheduler to start in guarded code", func() bool {
-		return slices.ContainsFunc(must(board.Take(ctx)), func(hit evidence.Hit) bool { return l.Faults[hit.Slot].Function == "SchedulerManager.__init__" })
+		return slices.ContainsFunc(l.Faults, func(f plan.Fault) bool {
+			return f.Function == "SchedulerManager.__init__" && f.Probe != nil && len(must(board.Peek(ctx, f.Probe.Slot))) > 0
+		})
 	})
 	loaders := must(board.Loaders(ctx))
 	for file, want := range map[string]string{versions: api, schedulerManager: scheduler} {

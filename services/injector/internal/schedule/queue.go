@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"cimut/pkg/campaign"
-	"cimut/pkg/evidence"
 	"cimut/pkg/order"
 	"cimut/pkg/plan"
 )
@@ -35,7 +33,7 @@ func (s *Schedule) fillQueue() {
 	for repeat := 1; repeat <= s.plan.Campaign.Repeats; repeat++ {
 		for _, index := range indexes {
 			j := job{id: fmt.Sprintf("f%d-%d", index, repeat), fault: &s.plan.Faults[index], repeat: repeat}
-			if j.switchable = Switchable(s.plan, j.fault, s.findings); !j.switchable {
+			if j.switchable = s.plan.Switches(j.fault, s.findings); !j.switchable {
 				edited = append(edited, j)
 				continue
 			}
@@ -48,12 +46,6 @@ func (s *Schedule) fillQueue() {
 	order.Shuffle(checks, s.plan.Campaign.Seed)
 	checks = checks[:min((len(checks)+crossCheckShare-1)/crossCheckShare, maxCrossChecks)]
 	s.queue = append([]job{}, slices.Concat(switched, edited, checks)...)
-}
-
-// Switchable reports whether a fault can be switched on in running processes with the effect of a real edit.
-func Switchable(p *plan.Plan, f *plan.Fault, findings *evidence.Findings) bool {
-	reach := f.Reach(findings)
-	return p.Campaign.Restart == campaign.RestartAuto && reach != nil && f.Probe.Switchable && !reach.StartUp
 }
 
 func (s *Schedule) switches(j job, allowed bool) bool {

@@ -122,9 +122,7 @@ func (s *service) starting() bool {
 	return s.fresh && s.busy && !working && (s.outcome == open || s.outcome == ready)
 }
 
-func (s *service) down() bool {
-	return s.now.Status == evidence.Crashed || s.now.Status == evidence.Inactive
-}
+func (s *service) down() bool { return s.now.Status.Stopped() }
 
 // death says how the service died, or nothing if it has not.
 func (s *service) death(forgiving bool) string {
