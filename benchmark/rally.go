@@ -66,7 +66,8 @@ func (b *bench) rallyLoad(ctx context.Context) (cost, error) {
 		"task.json": fmt.Sprintf(`{"NovaServers.boot_and_delete_server": [{"args": {"flavor": {"name": "m1.small"}, "image": {"name": "^halt$"}},
 			"runner": {"type": "constant", "times": %d, "concurrency": %d}, "sla": {"failure_rate": {"max": 0}}}]}`, loadServers, loadAtOnce),
 	} {
-		if err := os.WriteFile(filepath.Join(home, name), []byte(content), 0o600); err != nil {
+		// Rally reads JSON as YAML, which has no tabs.
+		if err := os.WriteFile(filepath.Join(home, name), []byte(strings.ReplaceAll(content, "\t", " ")), 0o600); err != nil {
 			return cost{}, err
 		}
 	}
@@ -74,6 +75,9 @@ func (b *bench) rallyLoad(ctx context.Context) (cost, error) {
 	for _, args := range []string{"db create", "env create --name lab --spec env.json", "task start task.json"} {
 		command := lab.Command(ctx, "rally", strings.Fields("--config-file rally.conf "+args)...)
 		command.Dir, command.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+		if strings.HasPrefix(args, "env") {
+			command.Stdout = nil // it shows the lab's password
+		}
 		began := time.Now()
 		if err := command.Run(); err != nil {
 			return cost{}, fmt.Errorf("rally %s (from the packages rally and python3-rally-openstack): %w", args, err)
