@@ -26,7 +26,7 @@ func Faults(p *plan.Plan, findings *evidence.Findings) []int {
 		Shuffle(indexes, p.Campaign.Seed)
 	case campaign.OrderNovel:
 		Shuffle(indexes, p.Campaign.Seed)
-		noveltyFirst(indexes, func(i int) ([]trait, float64) { return traits(&p.Faults[i], findings), weight(&p.Faults[i]) })
+		noveltyFirst(indexes, func(i int) []trait { return traits(&p.Faults[i], findings) })
 	}
 	return indexes
 }
@@ -51,25 +51,12 @@ func traits(f *plan.Fault, findings *evidence.Findings) []trait {
 	return found
 }
 
-// weight favours the operators that send a wrong value or an exception on its way, or run what should not run.
-// What merely leaves something out mostly passes unseen. The weight is small enough for every operator to get an early turn.
-func weight(f *plan.Fault) float64 {
-	switch f.Operator {
-	case "raise-exception", "hang", "wrong-argument", "wrong-variable-argument", "wrong-return", "wrong-condition",
-		"missing-guard", "missing-initialization":
-		return 1.5
-	}
-	return 1
-}
-
-// noveltyFirst gives each place in turn to the fault whose traits have been tried least, by its weight.
-func noveltyFirst(indexes []int, describe func(int) ([]trait, float64)) {
+// noveltyFirst gives each place in turn to the fault whose traits have been tried least.
+func noveltyFirst(indexes []int, traitsOf func(int) []trait) {
 	tried := map[trait]*float64{}
-	counts, weights := map[int][]*float64{}, map[int]float64{}
+	counts := map[int][]*float64{}
 	for _, index := range indexes {
-		var found []trait
-		found, weights[index] = describe(index)
-		for _, t := range found {
+		for _, t := range traitsOf(index) {
 			if tried[t] == nil {
 				tried[t] = new(float64)
 			}
@@ -83,7 +70,7 @@ func noveltyFirst(indexes []int, describe func(int) ([]trait, float64)) {
 			for _, count := range counts[index] {
 				novelty += 1 / (1 + *count)
 			}
-			if novelty *= weights[index]; novelty > bestNovelty {
+			if novelty > bestNovelty {
 				best, bestNovelty = i, novelty
 			}
 		}

@@ -31,20 +31,3 @@ func TestNovelOrderCoversEveryFunctionAndOperatorFirst(t *testing.T) {
 		}
 	})
 }
-
-func TestNovelOrderFavoursLoudOperatorsAndYetTriesEachEarly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		p := &plan.Plan{}
-		for i := range 90 {
-			p.Faults = append(p.Faults, plan.Fault{Function: fmt.Sprint(i), Operator: []string{"wrong-return", "missing-call", "delay"}[i%3]})
-		}
-		p.Campaign.Order, p.Campaign.Seed = campaign.OrderNovel, rapid.Uint64().Draw(t, "seed")
-		counts := map[string]int{}
-		for _, index := range Faults(p, nil)[:12] {
-			counts[p.Faults[index].Operator]++
-		}
-		if len(counts) != 3 || counts["wrong-return"] <= 6 {
-			t.Fatalf("the first twelve: %v", counts)
-		}
-	})
-}
