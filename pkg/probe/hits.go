@@ -29,10 +29,14 @@ date +now=%s.%N
 `
 
 // Take returns the hits by slot, with times on our clock, and clears them.
-func (b *Board) Take(ctx context.Context) ([]evidence.Hit, error) { return b.hits(ctx, "clear", 0, b.slots()) }
+func (b *Board) Take(ctx context.Context) ([]evidence.Hit, error) {
+	return b.hits(ctx, "clear", 0, b.slots())
+}
 
 // Peek returns one slot's hit, if it has one, and clears nothing.
-func (b *Board) Peek(ctx context.Context, slot int) ([]evidence.Hit, error) { return b.hits(ctx, "keep", slot, 1) }
+func (b *Board) Peek(ctx context.Context, slot int) ([]evidence.Hit, error) {
+	return b.hits(ctx, "keep", slot, 1)
+}
 
 func (b *Board) hits(ctx context.Context, then string, first, count int) ([]evidence.Hit, error) {
 	output, err := b.run(ctx, "reading the probes", remote.Command{Script: hitsScript, Args: []string{then, strconv.Itoa(first), strconv.Itoa(count)}})
