@@ -28,7 +28,11 @@ func earlyModes(run *lab.Run, by campaign.Order, firstSeed uint64) float64 {
 	var counts []float64
 	for seed := range uint64(orderSeeds) {
 		p.Campaign.Order, p.Campaign.Seed = by, firstSeed+seed
-		indexes, found := order.Faults(&p, findings), map[string]bool{}
+		found := map[string]bool{}
+		indexes := slices.DeleteFunc(order.Faults(&p, findings), func(index int) bool {
+			_, ran := modes[p.Faults[index].ID]
+			return !ran
+		})
 		if by == campaign.OrderNovel {
 			edited := func(index int) bool { return !p.Switches(&p.Faults[index], findings) }
 			indexes = append(slices.DeleteFunc(slices.Clone(indexes), edited), slices.DeleteFunc(indexes, func(index int) bool { return !edited(index) })...)

@@ -46,7 +46,9 @@ func (b *bench) runGenerated(ctx context.Context) (*lab.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.Campaign(ctx, "generated", lab.Settings{"faults": drawReached(surveyed.Plan, surveyed.Findings(), b.faults, b.seed), "seed": b.seed})
+	// The spare ones stand in for faults that are reached only sometimes.
+	faults := drawReached(surveyed.Plan, surveyed.Findings(), b.faults+b.faults/10, b.seed)
+	return b.Campaign(ctx, "generated", lab.Settings{"faults": faults, "limit": b.faults, "seed": b.seed})
 }
 
 func (b *bench) generatedFaults(ctx context.Context) error {

@@ -21,6 +21,8 @@ type job struct {
 	repeat     int
 	switchable bool
 	crossCheck bool
+	// restarts is the number of services that it restarts as a real edit, on the first target.
+	restarts int
 }
 
 // fillQueue puts the switched faults first, so that the guarded files go in once.
@@ -33,13 +35,14 @@ func (s *Schedule) fillQueue() {
 	for repeat := 1; repeat <= s.plan.Campaign.Repeats; repeat++ {
 		for _, index := range indexes {
 			j := job{id: fmt.Sprintf("f%d-%d", index, repeat), fault: &s.plan.Faults[index], repeat: repeat}
+			j.restarts = len(s.Affected(s.plan.Campaign.Targets[0].Name, j.fault.Changes).Services)
 			if j.switchable = s.plan.Switches(j.fault, s.findings); !j.switchable {
 				edited = append(edited, j)
 				continue
 			}
 			switched = append(switched, j)
 			if repeat == 1 {
-				checks = append(checks, job{id: j.id + "-edit", fault: j.fault, repeat: 1, crossCheck: true})
+				checks = append(checks, job{id: j.id + "-edit", fault: j.fault, repeat: 1, crossCheck: true, restarts: j.restarts})
 			}
 		}
 	}

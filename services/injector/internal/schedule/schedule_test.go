@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"cimut/pkg/campaign"
 	"cimut/pkg/evidence"
+	"cimut/pkg/fault"
 	"cimut/pkg/plan"
 )
 
@@ -148,5 +150,21 @@ func TestOnlyTheContainersThatHaveAFileRestart(t *testing.T) {
 		if got := New(p).Affected("target0", plan.Changes{"/api.py": nil}).Services; len(got) != want || got[0].Name != "nova_api" {
 			t.Errorf("%s: got %v", policy, got)
 		}
+	}
+}
+
+func TestTheTimeLeftFollowsTheNumberOfServicesThatAnEditRestarts(t *testing.T) {
+	p := newPlan(1, 1)
+	p.Slots, p.Faults[0].Changes = 1, plan.Changes{"/a.py": nil}
+	p.Sources = map[string]plan.Source{"/a.py": {Guards: make([]fault.Splice, 1)}}
+	p.Services = map[string][]plan.Service{"target0": {{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "d"}}}
+	s := New(p)
+	survey := passing(s.survey("target0"))
+	survey.Restart.Ended, survey.Shares[0].Ended = time.Time{}.Add(20*time.Second), time.Time{}.Add(3*time.Second)
+	survey.Observation.Findings = &evidence.Findings{Loaders: map[string][]evidence.Service{"/a.py": {{Name: "a"}}}}
+	s.Started(&survey.Experiment)
+	s.Finished(survey)
+	if left := s.Progress().SecondsLeft; left != 2*(5+3) {
+		t.Errorf("%v s left, want two restarts of one service and two passes", left)
 	}
 }
