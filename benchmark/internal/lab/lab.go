@@ -26,6 +26,10 @@ func Open(ctx context.Context, dir string) (*Lab, error) {
 	if os.Getenv("LAB_HOST") == "" {
 		return nil, errors.New(`the benchmark needs the lab: eval "$(deploy/lab/lab up)"`)
 	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
 	l := &Lab{Dir: dir, Login: remote.Config{
 		SSH: os.ExpandEnv("$LAB_USER@$LAB_HOST"), IdentityFile: os.Getenv("LAB_KEY"), KnownHosts: os.Getenv("LAB_KNOWN_HOSTS"), SSHConfig: os.DevNull,
 	}}
