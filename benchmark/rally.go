@@ -89,6 +89,10 @@ func (b *bench) rallyLoad(ctx context.Context) (cost, error) {
 
 // workloadServiceLoad runs a campaign whose only fault is never reached, so that all its loads are fault-free.
 func (b *bench) workloadServiceLoad(ctx context.Context) (cost, error) {
+	// The worker's cost is not kept with the campaign, so it always runs anew.
+	if err := os.RemoveAll(filepath.Join(b.Dir, "load.json")); err != nil {
+		return cost{}, err
+	}
 	token := rand.Text()
 	nats, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: filepath.Join(b.Dir, "nats"), Authorization: token, NoSigs: true,

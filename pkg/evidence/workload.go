@@ -46,6 +46,30 @@ type Step struct {
 // Ended is zero for a step whose time was not kept.
 func (s Step) Ended() time.Time { return After(s.Began, s.Seconds) }
 
+// shortestRequestID keeps a mere counter, which any log line may hold, from passing for a request's id.
+const shortestRequestID = 16
+
+// Hangs returns the request ids of the steps that hung, and counts the hangs that have none to know them by.
+func (r *Record) Hangs() (requests []string, unnamed int) {
+	for _, share := range r.Shares {
+		for _, total := range share.Totals {
+			unnamed += total.Results[Hang]
+		}
+		for _, step := range share.Steps {
+			if step.Result == Hang && len(step.RequestID) >= shortestRequestID {
+				requests = append(requests, step.RequestID)
+			}
+		}
+	}
+	return requests, max(0, unnamed-len(requests))
+}
+
+// Hung reports whether any step hung.
+func (r *Record) Hung() bool {
+	requests, unnamed := r.Hangs()
+	return len(requests)+unnamed > 0
+}
+
 // StepTotal sums up the runs of one step. Seconds and MaxSeconds cover the runs that passed.
 type StepTotal struct {
 	Name       string         `json:"name"`

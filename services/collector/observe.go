@@ -67,7 +67,7 @@ func readLogs(ctx context.Context, job bus.Job, hosts []*target.Host) (groups []
 		if injection == nil || injection.Marks[host.Name].Cursors == nil {
 			return logs.Reading{Gaps: []string{host.Name + ": the end of the logs was not marked before the injection"}}, nil
 		}
-		earlier := logs.Earlier{Restarted: restartedOn(job.Record, host.Name), Requests: job.Record.Experiment.HungRequests}
+		earlier := logs.Earlier{Restarted: restartedOn(job.Record, host.Name), Requests: earlierRequests(job.Record)}
 		reading, err := logs.Read(ctx, job.Plan, host, injection.Marks[host.Name], earlier)
 		if err != nil && !errors.Is(err, remote.ErrUnreachable) {
 			return logs.Reading{Gaps: []string{host.Name + ": " + err.Error()}}, nil
@@ -82,6 +82,15 @@ func readLogs(ctx context.Context, job bus.Job, hosts []*target.Host) (groups []
 		gaps = append(gaps, fmt.Sprintf("%d more kinds of entry were left out", omitted))
 	}
 	return groups, gaps, err
+}
+
+// earlierRequests leaves out an id that this attempt has used too, as a workload that sends a fixed one does.
+func earlierRequests(record *evidence.Record) []string {
+	return slices.DeleteFunc(slices.Clone(record.Experiment.HungRequests), func(id string) bool {
+		return slices.ContainsFunc(record.Shares, func(share evidence.Share) bool {
+			return slices.ContainsFunc(share.Steps, func(step evidence.Step) bool { return step.RequestID == id })
+		})
+	})
 }
 
 func restartedOn(record *evidence.Record, host string) (names []string) {

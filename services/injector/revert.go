@@ -45,8 +45,7 @@ func (d *driver) revert(ctx context.Context, r *evidence.Record) (*evidence.Reve
 	case d.inherited, err != nil, applied && !d.guarded && (wasGuarded || r.Experiment.Kind != evidence.Fault && !passed):
 		reversion.Restart = schedule.All(d.plan, d.target)
 	case d.guarded && stuck(r, d.plan.Fault(r.Experiment.Fault)):
-		// Only a service that loads the fault's file can have run it. Others that it harmed fail the proof of health.
-		reversion.Restart = d.withCasualties(d.schedule.Affected(d.target, d.plan.Fault(r.Experiment.Fault).Changes), r, nil)
+		reversion.Restart = d.withCasualties(d.stuckScope(r), r, nil)
 	case d.guarded, !applied:
 		// Code that only ran while idle may have broken something after the workload had passed.
 		reversion.Proven = passed && (r.Experiment.Kind != evidence.Fault || r.Experiment.IdleSeconds == 0)
@@ -121,10 +120,16 @@ func stuck(r *evidence.Record, f *plan.Fault) bool {
 	if f == nil {
 		return false
 	}
-	hung := slices.ContainsFunc(r.Shares, func(share evidence.Share) bool {
-		return slices.ContainsFunc(share.Totals, func(total evidence.StepTotal) bool { return total.Results[evidence.Hang] > 0 })
-	})
-	return hung || f.Operator == "hang" || f.Operator == "resource-leak" || len(casualties(r)) > 0
+	return r.Hung() || f.Operator == "hang" || f.Operator == "resource-leak" || len(casualties(r)) > 0
+}
+
+// stuckScope is what loads the fault's file. Services that waited for those log a timeout later, which only
+// its request id can keep from being blamed on another fault. Without one, they restart too.
+func (d *driver) stuckScope(r *evidence.Record) evidence.Scope {
+	if _, unnamed := r.Hangs(); unnamed > 0 {
+		return d.guardedScope()
+	}
+	return d.schedule.Affected(d.target, d.plan.Fault(r.Experiment.Fault).Changes)
 }
 
 // afterRestore returns what may still hold restored files in their changed form.

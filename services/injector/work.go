@@ -57,7 +57,7 @@ func (d *driver) takeOver(ctx context.Context) error {
 	d.inherited = true
 	d.rebuilt = attempt.Record.Reversion != nil && attempt.Record.Reversion.Restart.Level == evidence.LevelReset
 	// A proof that was made before we came may be days old.
-	stale := attempt.Record.Check != nil
+	stale := attempt.Record.Check != nil || attempt.Record.Reversion != nil && attempt.Record.Reversion.Proven
 	err := d.see(ctx, attempt)
 	if d.inherited = false; stale && !d.sick {
 		d.sick, d.recovery = true, schedule.None

@@ -18,7 +18,7 @@ import (
 // failurePause keeps a client from spinning on a service that refuses at once.
 const failurePause = 50 * time.Millisecond
 
-// haste still leaves a step the time that its slowest fault-free run after a restart took.
+// haste still leaves a real edit's step the time that its slowest fault-free run after a restart took.
 const haste = 3
 
 // load is one share being run.

@@ -3,6 +3,7 @@ package systemtest
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,11 +14,11 @@ import (
 	"cimut/pkg/evidence"
 )
 
-func TestASwitchedHangRunsOnceAndRestartsOnlyWhatLoadsItsFile(t *testing.T) {
+func TestWhatRestartsAfterASwitchedHangAndALeak(t *testing.T) {
 	s, dir := newStage(t), t.TempDir()
 	ids := []string{"harmless", "hang", "error", "unreached"} // every service loads the file of the last
 	settings, faults := demo.Settings(s.shop, s.targets...), s.faults(ids...)
-	faults[1].Operator = "hang"
+	faults[1].Operator, faults[2].Operator = "hang", "resource-leak"
 	settings["faults"] = faults
 	file, export := filepath.Join(dir, "campaign.yaml"), filepath.Join(dir, "export")
 	check(t, demo.Write(file, "name: test\norder: listed"+strings.Replace(ordering, "20s", "5s", 1)+"\n", settings))
@@ -35,10 +36,11 @@ func TestASwitchedHangRunsOnceAndRestartsOnlyWhatLoadsItsFile(t *testing.T) {
 			for _, service := range r.Reversion.Restart.Services {
 				restarted = append(restarted, service.Name)
 			}
+			slices.Sort(restarted)
 			got = append(got, fmt.Sprint(e.Kind, " ", e.Fault, restarted))
 		}
 	}
-	if diff := cmp.Diff([]string{"fault harmless[]", "control []", "fault hang[api]", "fault error[]"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"fault harmless[]", "control []", "fault hang[api store worker]", "fault error[api]"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -45,3 +45,19 @@ func TestLaterExperimentsKnowTheRequestsThatHung(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAHangCountsOnlyUnderTheDeadlineOfARealEdit(t *testing.T) {
+	for seconds, wantDone := range map[float64]bool{22: false, 32: true} {
+		s := New(newPlan(1, 1))
+		record := passing(&evidence.Experiment{
+			Experiment: "f0-1", Attempt: 1, Kind: evidence.Fault, Target: "target0", Fault: "0", Mode: evidence.ModeSwitch,
+			StepSeconds: map[string]float64{"step": seconds}, ProofSeconds: map[string]float64{"step": 32},
+		})
+		record.Shares[0].Totals[0].Results = map[evidence.Result]int{evidence.Hang: 1}
+		s.Started(&record.Experiment)
+		s.Finished(record)
+		if s.Drained() != wantDone {
+			t.Errorf("after a hang of %v s, done is %v", seconds, !wantDone)
+		}
+	}
+}

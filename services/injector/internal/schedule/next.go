@@ -61,7 +61,7 @@ func (s *Schedule) Next(now Situation) *evidence.Experiment {
 	e.Fault, e.Repeat, e.CrossCheck, e.Reach = j.fault.ID, j.repeat, j.crossCheck, j.fault.Reach(s.findings)
 	if e.Mode = evidence.ModeSwitch; !switched {
 		e.Mode, e.Restart = evidence.ModeEdit, s.Affected(now.Target, j.fault.Changes)
-	} else if !h.restarted {
+	} else if !h.restarted && e.Attempt == 1 {
 		e.StepSeconds = h.timings.deadlines(false)
 	}
 	if e.Reach != nil && *e.Reach == (evidence.Reach{Idle: true}) {

@@ -3,6 +3,7 @@
 package schedule
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -16,9 +17,6 @@ const (
 	maxGivenUp      = 1000
 	maxHungRequests = 64
 )
-
-// shortestRequestID keeps a mere counter, which any log line may hold, from passing for a request's id.
-const shortestRequestID = 16
 
 const surveyID = "survey"
 
@@ -146,9 +144,17 @@ func (s *Schedule) faultFinished(r *evidence.Record, t *tally, h *history, passe
 		s.retry(r, t)
 	case switched && !passed && h.unproven && (!Healthy(r) || r.Reversion.Restart.Level != evidence.LevelNone):
 		// What broke may have been left by the fault before. The next attempt follows a proof of health.
+	case switched && s.cutShort(r):
+		// The next attempt has the deadlines of a real edit.
 	default:
 		t.done = true
 	}
+}
+
+// cutShort reports whether a step hung that, as a real edit, would have had more time and might have used it.
+func (s *Schedule) cutShort(r *evidence.Record) bool {
+	e := r.Experiment
+	return r.Hung() && s.plan.Campaign.Workload.Timeout == 0 && !maps.Equal(e.StepSeconds, e.ProofSeconds) && s.plan.Fault(e.Fault).Operator != "hang"
 }
 
 func missed(r *evidence.Record) bool {
@@ -166,13 +172,8 @@ func (s *Schedule) retry(r *evidence.Record, t *tally) {
 }
 
 func (h *history) noteHangs(r *evidence.Record) {
-	for _, share := range r.Shares {
-		for _, step := range share.Steps {
-			if step.Result == evidence.Hang && len(step.RequestID) >= shortestRequestID {
-				h.hungRequests = append(slices.Clip(h.hungRequests), step.RequestID)
-			}
-		}
-	}
+	requests, _ := r.Hangs()
+	h.hungRequests = slices.Concat(h.hungRequests, requests)
 	h.hungRequests = h.hungRequests[max(0, len(h.hungRequests)-maxHungRequests):]
 }
 
