@@ -16,7 +16,7 @@ import (
 
 func TestWhatRestartsAfterASwitchedHangAndALeak(t *testing.T) {
 	s, dir := newStage(t), t.TempDir()
-	ids := []string{"harmless", "hang", "error", "unreached"} // every service loads the file of the last
+	ids := []string{"harmless", "hang", "error", "unreached"} // the worker too loads the file of the last
 	settings, faults := demo.Settings(s.shop, s.targets...), s.faults(ids...)
 	faults[1].Operator, faults[2].Operator = "hang", "resource-leak"
 	settings["faults"] = faults
@@ -40,7 +40,7 @@ func TestWhatRestartsAfterASwitchedHangAndALeak(t *testing.T) {
 			got = append(got, fmt.Sprint(e.Kind, " ", e.Fault, restarted))
 		}
 	}
-	if diff := cmp.Diff([]string{"fault harmless[]", "control []", "fault hang[api store worker]", "fault error[api]"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"fault harmless[]", "control []", "fault hang[api worker]", "fault error[api]"}, got); diff != "" {
 		t.Error(diff)
 	}
 }
